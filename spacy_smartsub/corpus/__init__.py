@@ -1,0 +1,1 @@
+"""Readers and writers for annotated text: one module a format."""

@@ -1,0 +1,38 @@
+"""Keys that travel with a document, such as its `id` and its paraphrase `family`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from spacy.tokens import Doc
+
+from ..errors import SmartsubError
+
+_KEY = "smartsub_metadata"
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """An example that a reader could not keep."""
+
+    where: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.reason}"
+
+
+OnDrop = Callable[[Dropped], None]
+
+
+def refuse(dropped: Dropped) -> None:
+    """The default for `on_drop`: nothing is lost in silence."""
+    raise SmartsubError(str(dropped))
+
+
+def get_metadata(doc: Doc) -> dict[str, Any]:
+    return doc.user_data.get(_KEY, {})
+
+
+def set_metadata(doc: Doc, **values: Any) -> None:
+    doc.user_data[_KEY] = {**get_metadata(doc), **values}

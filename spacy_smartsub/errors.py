@@ -1,0 +1,22 @@
+"""The package's own error and warning types, and the check of stored formats."""
+
+from typing import Any
+
+
+class SmartsubError(ValueError):
+    """Bad input or a missing step. The message gives the cause and the fix."""
+
+
+class SmartsubWarning(UserWarning):
+    """Something was left out or approximated, and the work went on."""
+
+
+def check_format(found: Any, supported: int, where: str) -> None:
+    """Refuse stored data whose format version this release cannot read."""
+    if isinstance(found, bool) or not isinstance(found, int) or found < 1:
+        raise SmartsubError(f"{where}: expected a format version such as 1, found {found!r}.")
+    if found > supported:
+        raise SmartsubError(
+            f"{where}: format {found} is newer than this release reads (up to {supported}). "
+            "Upgrade spacy_smartsub."
+        )

@@ -1,0 +1,1 @@
+"""Measuring a model's accuracy, and the faithfulness of its explanations."""

@@ -1,0 +1,126 @@
+"""Every registered name.
+
+Each `spacy.blank()` in the environment imports this module, so the real code is imported on use.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import registry
+from thinc.api import Model
+
+from . import extensions
+from .errors import SmartsubError
+from .pretrained import BASE_ENCODER
+
+extensions.register()
+
+DEFAULT_SRL_MODEL = {
+    "@architectures": "spacy-smartsub.SRL.v1",
+    "tok2vec": {
+        "@architectures": "spacy-transformers.Tok2VecTransformer.v3",
+        "name": BASE_ENCODER,
+        "get_spans": {"@misc": "spacy-smartsub.sentence_windows.v1"},
+        # A "[SEP]" typed by the user is only text.
+        "tokenizer_config": {"use_fast": True, "split_special_tokens": True},
+        "pooling": {"@layers": "reduce_mean.v1"},
+    },
+}
+
+
+@Language.factory(
+    "srl",
+    assigns=["doc.spans"],
+    default_config={
+        "model": DEFAULT_SRL_MODEL,
+        "pretrained": "biomedical",
+        "domain": None,
+        "base_encoder": None,
+        "frame_files": None,
+        "precision": "float32",
+        "scorer": {"@scorers": "spacy-smartsub.srl_scorer.v1"},
+    },
+    default_score_weights={
+        "srl_arg_f": 0.8,
+        "srl_arg_p": None,
+        "srl_arg_r": None,
+        "srl_pred_f": 0.1,
+        "srl_sense_acc": 0.1,
+        "srl_arg_per_type": None,
+    },
+)
+def make_srl(
+    nlp: Language,
+    name: str,
+    model: Model,
+    pretrained: str | None,
+    domain: str | None,
+    base_encoder: str | None,
+    frame_files: str | None,
+    precision: str,
+    scorer: Callable | None,
+) -> Any:
+    from .srl.component import SemanticRoleLabeller
+
+    return SemanticRoleLabeller(
+        nlp,
+        model,
+        name,
+        pretrained=pretrained,
+        domain=domain,
+        base_encoder=base_encoder,
+        frame_files=frame_files,
+        precision=precision,
+        scorer=scorer,
+    )
+
+
+@registry.architectures("spacy-smartsub.SRL.v1")
+def make_srl_model(
+    tok2vec: Model,
+    hidden_width: int = 160,
+    depth: int = 2,
+    dropout: float = 0.2,
+    word_dropout: float = 0.1,
+) -> Model:
+    from .srl.architecture import build_srl
+
+    return build_srl(
+        tok2vec, hidden_width=hidden_width, depth=depth, dropout=dropout, word_dropout=word_dropout
+    )
+
+
+@registry.scorers("spacy-smartsub.srl_scorer.v1")
+def make_srl_scorer() -> Callable:
+    from .srl.scorer import score_srl
+
+    return score_srl
+
+
+@registry.misc("spacy-smartsub.sentence_windows.v1")
+def make_sentence_windows() -> Callable:
+    from .encoding import sentence_windows
+
+    return sentence_windows
+
+
+@registry.readers("spacy-smartsub.TrainingCorpus.v1")
+def make_training_corpus(path: Path | None, family_weight: float = 0.0) -> Callable:
+    from .corpus.training import TrainingCorpus
+
+    return TrainingCorpus(_corpus_path(path), family_weight)
+
+
+@registry.readers("spacy-smartsub.PredicatesGivenCorpus.v1")
+def make_predicates_given_corpus(path: Path | None) -> Callable:
+    from .corpus.training import PredicatesGivenCorpus
+
+    return PredicatesGivenCorpus(_corpus_path(path))
+
+
+def _corpus_path(path: Path | None) -> Path:
+    if path is None:
+        raise SmartsubError("No corpus was named. Pass --paths.train and --paths.dev.")
+    return Path(path)

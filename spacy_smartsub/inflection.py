@@ -1,0 +1,52 @@
+"""English dictionary forms, from lemminflect."""
+
+from functools import cache, lru_cache
+from typing import Any
+
+from spacy.tokens import Token
+
+_SUFFIX_RULES = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", "")] + [
+    (suffix, ending) for suffix in ("ed", "ing") for ending in ("e", "")
+]
+
+
+@cache
+def _lemminflect() -> Any:
+    """Import lemminflect without letting it add or clash with `Token._` extensions."""
+    from spacy.tokens.underscore import Underscore
+
+    registered = Underscore.token_extensions
+    names = ("lemma", "inflect")
+    own = {name: registered.pop(name) for name in names if Token.has_extension(name)}
+    try:
+        import lemminflect
+    finally:
+        for name in names:
+            registered.pop(name, None)
+        registered.update(own)
+    return lemminflect
+
+
+@lru_cache(maxsize=50_000)
+def dictionary_lemmas(word: str) -> dict[str, tuple[str, ...]]:
+    """Lemmas of a lower-case word by part of speech; empty if the dictionary lacks it."""
+    return _lemminflect().getAllLemmas(word)
+
+
+@lru_cache(maxsize=50_000)
+def possible_lemmas(word: str) -> tuple[str, ...]:
+    """The word and each lemma that it may be a form of, by dictionary or else by suffix."""
+    known = dictionary_lemmas(word)
+    if known:
+        lemmas = [lemma for part in sorted(known) for lemma in known[part]]
+    else:
+        lemmas = [word.removesuffix(old) + new for old, new in _SUFFIX_RULES if word.endswith(old)]
+    return tuple(dict.fromkeys([word, *lemmas]))
+
+
+def is_form(word: str, *, part_of_speech: str, tag: str) -> bool:
+    """Whether the dictionary spells some lemma this way under a Penn Treebank tag."""
+    return any(
+        word in _lemminflect().getInflection(lemma, tag, inflect_oov=False)
+        for lemma in dictionary_lemmas(word).get(part_of_speech, ())
+    )

@@ -1,0 +1,8 @@
+"""Sizes past which input is refused, set well above what real text needs."""
+
+MAX_SENTENCE_WORDS = 2_000
+MAX_DOCUMENT_CHARACTERS = 1_000_000
+MAX_DOCUMENT_VARIANTS = 5_000_000
+MAX_LINE_CHARACTERS = 200_000_000
+MAX_JSON_DEPTH = 100
+MAX_XML_BYTES = 200_000_000

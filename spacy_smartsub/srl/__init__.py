@@ -1,0 +1,1 @@
+"""The `srl` component: a torch head, its Thinc wrapper, and the pipe."""

@@ -1,0 +1,273 @@
+"""The `srl` pipe."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import Model, Optimizer
+
+from .. import pretrained
+from ..corpus.frame_files import read_rolesets
+from ..encoding import Words, batch_by_length, encode, find_listeners
+from ..errors import SmartsubError, SmartsubWarning
+from ..frames import Frame, write_frames
+from ..roles import normalise_role
+from ..sentences import Sentence, fits, get_sentences
+from ..serialization import Parts, write_parts
+from . import weights
+from .architecture import get_head
+from .inference import Reading
+from .labelling import label_sentences, named_predicates
+from .labels import Labels
+from .network import Head
+from .training import finish_update, listen, update_model
+
+
+@dataclass
+class Prediction:
+    """What `predict` found in one Doc."""
+
+    sentences: list[Sentence]
+    frames: list[Frame] = field(default_factory=list)
+    word_classes: dict[int, tuple[str, str]] = field(default_factory=dict)
+
+
+class SemanticRoleLabeller(TrainablePipe):
+    """Finds predicates, their senses and their arguments. Writes `doc.spans["srl"]`."""
+
+    def __init__(
+        self,
+        nlp: Language,
+        model: Model,
+        name: str,
+        *,
+        pretrained: str | None,
+        domain: str | None,
+        base_encoder: str | None,
+        frame_files: str | None,
+        precision: str,
+        scorer: Callable | None,
+    ) -> None:
+        self.vocab = nlp.vocab
+        self.model = model
+        self.name = name
+        self.scorer = scorer
+        self.cfg = {"pretrained": pretrained, "base_encoder": base_encoder}
+        self.domain = _check_settings(pretrained, domain, precision)
+        self.precision = precision
+        self.schema = Labels()
+        self.descriptions = _read_descriptions(frame_files) if frame_files else {}
+        self._nlp = nlp
+        self._fast_encoder: Any = None
+
+    @property
+    def tok2vec(self) -> Model:
+        return self.model.get_ref("tok2vec")
+
+    @property
+    def head(self) -> Head:
+        """The trained head. Pretrained weights load here, on first use."""
+        self._load_pretrained()
+        head = get_head(self.model)
+        if head is None:
+            raise SmartsubError(
+                f"The component {self.name!r} has pretrained = null and was never trained. Train "
+                "it (`spacy train`, or nlp.initialize() and nlp.update()), or use the default."
+            )
+        return head
+
+    def _load_pretrained(self) -> None:
+        if self.cfg["pretrained"] and get_head(self.model) is None:
+            base_encoder = self.cfg["base_encoder"]
+            self._set_schema(weights.load_pretrained(self.model, pretrained.FOLDER, base_encoder))
+
+    def _set_schema(self, schema: Labels) -> None:
+        self.schema = schema
+        self._fast_encoder = None
+        for label in ("V", *schema.roles):
+            self.vocab.strings.add(label)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.label_data["roles"])
+
+    @property
+    def label_data(self) -> dict[str, Any]:
+        self._load_pretrained()
+        return self.schema.to_dict()
+
+    def add_label(self, label: str) -> int:
+        role, data = normalise_role(label), self.label_data
+        if role == "V" or role in data["roles"]:
+            return 0
+        self._set_schema(Labels.from_dict({**data, "roles": [*data["roles"], role]}))
+        if get_head(self.model) is not None:
+            weights.grow_head(self.model, self.schema)
+        return 1
+
+    def read(self, sentences: Sequence[Words], docs: list[Doc] | None = None) -> Reading:
+        """Encode sentences, each alone. A listener needs them as `docs` that its encoder ran on."""
+        head = self.head
+        if docs is not None:
+            vectors = self.model.ops.xp.concatenate(listen(self.model, docs, is_train=False)[0])
+        else:
+            vectors = encode(self._encoder(), self.vocab, sentences)[0]
+        return Reading(head, self.schema, vectors, [len(s.words) for s in sentences])
+
+    def _encoder(self) -> Model:
+        if self.precision == "float32":
+            return self.tok2vec
+        if self._fast_encoder is None:
+            from .int8 import quantise_encoder
+
+            self._fast_encoder = quantise_encoder(self.tok2vec)
+        return self._fast_encoder
+
+    def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
+        docs, head = list(docs), self.head
+        named = [named_predicates(doc) for doc in docs]
+        predictions = [
+            Prediction(get_sentences(doc, unbroken=[(s.start, s.end) for s in spans or ()]))
+            for doc, spans in zip(docs, named, strict=True)
+        ]
+        work = [(i, s) for i, p in enumerate(predictions) for s in p.sentences if fits(s)]
+        shared = None
+        if work and find_listeners(self.model):
+            shared = listen(self.model, docs, is_train=False)[0]
+        for batch in batch_by_length([len(sentence) for _, sentence in work]):
+            owners, sentences = [work[i][0] for i in batch], [work[i][1] for i in batch]
+            if shared is None:
+                reading = self.read(sentences)
+            else:
+                rows = [shared[work[i][0]][list(work[i][1].indices)] for i in batch]
+                vectors = self.model.ops.xp.concatenate(rows)
+                reading = Reading(head, self.schema, vectors, [len(s) for s in sentences])
+            frames = label_sentences(
+                sentences,
+                [named[i] for i in owners],
+                reading,
+                self.schema,
+                domain=self.domain,
+                descriptions=self.descriptions,
+            )
+            for i, sentence, found, classes in zip(
+                owners, sentences, frames, reading.word_classes(), strict=True
+            ):
+                predictions[i].frames += found
+                predictions[i].word_classes.update(zip(sentence.indices, classes, strict=True))
+        return predictions
+
+    def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
+        """Write the frames; also sentences and tags, if the pipeline has no other source."""
+        others = {
+            attribute
+            for name, pipe in self._nlp.pipeline
+            if pipe is not self
+            for attribute in self._nlp.get_pipe_meta(name).assigns
+        }
+        for doc, prediction in zip(docs, predictions, strict=True):
+            write_frames(doc, sorted(prediction.frames, key=lambda frame: frame.predicate.start))
+            if not doc.has_annotation("SENT_START") and "token.is_sent_start" not in others:
+                starts = {0, *(sentence.indices[0] for sentence in prediction.sentences[1:])}
+                for token in doc:
+                    token.is_sent_start = token.i in starts
+            tagged = doc.has_annotation("POS") or doc.has_annotation("TAG")
+            if not tagged and not others & {"token.pos", "token.tag"}:
+                for i, (part_of_speech, tag) in prediction.word_classes.items():
+                    doc[i].pos_, doc[i].tag_ = part_of_speech, tag
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: dict[str, Any] | None = None,
+        aliases: str | None = None,
+    ) -> None:
+        """Prepare for training. With `pretrained` set, its weights stay and new labels are added.
+
+        labels: `label_data`, instead of reading the labels from the examples.
+        aliases: a JSON file that maps each PropBank sense to the words that may have it.
+        """
+        examples = list(get_examples())
+        if self.cfg["pretrained"]:
+            self._load_pretrained()
+            if [token.text for e in examples[:2] for token in e.reference] == ["x", "y", "z"]:
+                return  # spaCy's stand-in, when nlp.initialize() is given no examples.
+        if labels is not None and not self.cfg["pretrained"]:
+            self._set_schema(Labels.from_dict(labels))
+        else:
+            known: Any = srsly.read_json(aliases) if aliases else {}
+            self._set_schema(self.schema.extend((e.reference for e in examples), known))
+        if self.cfg["pretrained"]:
+            weights.grow_head(self.model, self.schema)
+        else:
+            sample = islice((e.predicted for e in examples if len(e.predicted)), 10)
+            weights.initialize_model(self.model, self.schema, list(sample))
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        head = self.head
+        loss = update_model(self.model, head, self.schema, list(examples), drop=drop)
+        losses[self.name] = losses.get(self.name, 0.0) + loss
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        return losses
+
+    def finish_update(self, sgd: Any) -> None:
+        finish_update(self.model, sgd)
+        self._fast_encoder = None
+
+    def to_parts(self) -> dict[str, bytes]:
+        self._load_pretrained()
+        return weights.save_parts(self.model, self.schema)
+
+    def from_parts(self, parts: Parts) -> "SemanticRoleLabeller":
+        self._set_schema(weights.load_parts(self.model, parts))
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self.to_parts())
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "SemanticRoleLabeller":
+        return self.from_parts(Parts.from_bytes(data, self.name))
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        write_parts(path, self.to_parts())
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "SemanticRoleLabeller":
+        return self.from_parts(Parts.from_disk(path))
+
+
+def _check_settings(weights_name: str | None, domain: str | None, precision: str) -> str:
+    """RETURNS: the domain."""
+    for setting, value, choices in (
+        ("pretrained", weights_name, (*pretrained.DOMAINS, None)),
+        ("domain", domain, (*pretrained.DOMAINS, None)),
+        ("precision", precision, ("float32", "int8")),
+    ):
+        if value not in choices:
+            raise SmartsubError(f"Unknown srl setting {setting}={value!r}. Choose from {choices}.")
+    return domain or weights_name or "biomedical"
+
+
+def _read_descriptions(path: str) -> dict[str, dict[str, str]]:
+    def warn(dropped: object) -> None:
+        warnings.warn(f"Skipped {dropped}", SmartsubWarning, stacklevel=2)
+
+    return {r.sense: r.descriptions for r in read_rolesets(Path(path), on_drop=warn)}

@@ -1,0 +1,125 @@
+"""Turning a batch of encoded sentences into frames."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from spacy.tokens import Doc, Span
+
+from ..errors import SmartsubError
+from ..frames import PREDICATES_KEY, Argument, Frame, parse_roleset, refresh
+from ..roles import describe_role
+from ..sentences import Sentence
+from .inference import Query, Reading, Tagged
+from .labels import PREDICATE_TAGS, Labels, check_inventory
+
+# Sense -> role -> description.
+Descriptions = Mapping[str, Mapping[str, str]]
+
+
+@dataclass
+class _Predicate:
+    sentence: int
+    start: int
+    end: int
+    inventory: str | None = None
+    sense: str | None = None
+
+
+def named_predicates(doc: Doc) -> list[Span] | None:
+    """The predicates that the caller named, or None to have them found."""
+    if PREDICATES_KEY not in doc.spans:
+        return None
+    spans = {(span.start, span.end): span for span in map(refresh, doc.spans[PREDICATES_KEY])}
+    for span in spans.values():
+        if not Sentence.from_range(doc, span.start, span.end).words:
+            raise SmartsubError(f"The named predicate at token {span.start} is only whitespace.")
+    return [spans[key] for key in sorted(spans)]
+
+
+def label_sentences(
+    sentences: Sequence[Sentence],
+    named: Sequence[Sequence[Span] | None],
+    reading: Reading,
+    labels: Labels,
+    *,
+    domain: str,
+    descriptions: Descriptions,
+) -> list[list[Frame]]:
+    """named: for each sentence, its Doc's named predicates. RETURNS: each sentence's frames."""
+    layers = reading.predicates()
+    word_classes = reading.word_classes()
+    predicates = [
+        predicate
+        for i, sentence in enumerate(sentences)
+        for predicate in _find_predicates(i, sentence, named[i], layers[i])
+    ]
+    contexts = [{word.lower() for word in sentence.words} for sentence in sentences]
+    inventories, candidates = [], []
+    for p in predicates:
+        word, part_of_speech = sentences[p.sentence].words[p.start], word_classes[p.sentence][p.start][0]
+        inventories.append(p.inventory or _choose_inventory(word, part_of_speech, labels, domain))
+        candidates.append(labels.candidates(word, inventories[-1], contexts[p.sentence]))
+    best = reading.senses([(p.sentence, p.start) for p in predicates], candidates)
+    senses = [
+        p.sense or labels.senses[index].partition(":")[2] or None
+        for p, index in zip(predicates, best, strict=True)
+    ]
+    queries = [
+        Query(p.sentence, p.start, p.end, inventory, labels.index_of(inventory, sense))
+        for p, inventory, sense in zip(predicates, inventories, senses, strict=True)
+    ]
+    frames: list[list[Frame]] = [[] for _ in sentences]
+    for query, sense, layer in zip(queries, senses, reading.arguments(queries), strict=True):
+        sentence = sentences[query.sentence]
+        own = descriptions.get(sense or "", {}) if query.inventory == "propbank" else {}
+        arguments = [
+            Argument(
+                Span(sentence.doc, *sentence.to_tokens(start, end), role),
+                role,
+                own.get(role) or describe_role(role, sense=sense, inventory=query.inventory),
+                _score(layer, range(start, end), layer[1][start:end]),
+            )
+            for role, start, end in labels.argument_tags.spans(layer[1])
+        ]
+        verb_tags = PREDICATE_TAGS.encode([("V", 0, query.end - query.start)], query.end - query.start)
+        frames[query.sentence].append(
+            Frame(
+                Span(sentence.doc, *sentence.to_tokens(query.start, query.end), "V"),
+                sense,
+                query.inventory,
+                arguments,
+                _score(layers[query.sentence], range(query.start, query.end), verb_tags),
+            )
+        )
+    return frames
+
+
+def _find_predicates(
+    index: int, sentence: Sentence, named: Sequence[Span] | None, layer: Tagged
+) -> list[_Predicate]:
+    if named is None:
+        return [_Predicate(index, start, end) for _, start, end in PREDICATE_TAGS.spans(layer[1])]
+    predicates = []
+    for span in named:
+        start, end = sentence.to_words(span.start, span.end)
+        if start < end:
+            inventory, sense = parse_roleset(span.kb_id_)
+            inventory = inventory and check_inventory(inventory)
+            predicates.append(_Predicate(index, start, end, inventory, sense))
+    return predicates
+
+
+def _choose_inventory(word: str, part_of_speech: str, labels: Labels, domain: str) -> str:
+    if len(labels.inventories) == 1:
+        return labels.inventories[0]
+    # Participles are often tagged as adjectives: "the truncated protein".
+    is_verb = part_of_speech in ("VERB", "AUX", "") or word.lower().endswith("ed")
+    if domain == "biomedical" and is_verb and labels.candidates(word, "pasbio", ()):
+        return "pasbio"
+    return "propbank"
+
+
+def _score(layer: Tagged, words: range, tags: np.ndarray) -> float:
+    """The mean probability of a span's tags."""
+    return round(float(layer[0][words, tags].mean()), 6)

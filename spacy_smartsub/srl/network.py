@@ -1,0 +1,129 @@
+"""The heads on top of the encoder. Only they see the predicate."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from ..roles import INVENTORIES
+
+N_SENSE_NUMBERS = 24
+_SENSE_WIDTH = 48
+_MAX_DISTANCE = 8
+
+
+@dataclass
+class Predicates:
+    """A batch of predicates; each tensor has shape (n_predicates,)."""
+
+    sentence: Tensor
+    start: Tensor
+    end: Tensor
+    inventory: Tensor
+    sense: Tensor  # 0 for an unknown one
+
+
+class BiLSTM(nn.Module):
+    """A bidirectional layer whose output does not depend on the batch's padding.
+
+    Two one-way LSTMs over padded input keep the fused CPU kernel that packing loses.
+    """
+
+    def __init__(self, input_width: int, hidden_width: int) -> None:
+        super().__init__()
+        self.rightward = nn.LSTM(input_width, hidden_width, batch_first=True)
+        self.leftward = nn.LSTM(input_width, hidden_width, batch_first=True)
+
+    def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
+        """(batch, n_words, input_width) -> (batch, n_words, 2 * hidden_width)"""
+        rows = torch.arange(len(states), device=states.device)[:, None]
+        steps = torch.arange(states.shape[1], device=states.device)
+        mirror = (lengths[:, None] - 1 - steps) % states.shape[1]
+        leftward = self.leftward(states[rows, mirror])[0][rows, mirror]
+        return torch.cat([self.rightward(states)[0], leftward], dim=-1)
+
+
+def _mlp(input_width: int, hidden_width: int, output_width: int) -> nn.Module:
+    return nn.Sequential(
+        nn.Linear(input_width, hidden_width), nn.GELU(), nn.Linear(hidden_width, output_width)
+    )
+
+
+class Head(nn.Module):
+    """Scores predicates, parts of speech, senses and argument tags from word vectors."""
+
+    def __init__(
+        self,
+        *,
+        input_width: int,
+        hidden_width: int,
+        depth: int,
+        dropout: float,
+        n_argument_tags: int,
+        n_word_classes: int,
+        n_senses: int,
+    ) -> None:
+        super().__init__()
+        width = 2 * hidden_width
+        self.dropout = nn.Dropout(dropout)
+        self.predicate_tags = _mlp(input_width, hidden_width, 3)
+        self.word_classes = nn.Linear(input_width, max(n_word_classes, 1))
+        self.parser = nn.Linear(input_width, hidden_width * 2)
+
+        self.sense_query = _mlp(input_width, width, _SENSE_WIDTH)
+        self.senses = nn.Embedding(n_senses, _SENSE_WIDTH)
+        self.sense_numbers = nn.Embedding(N_SENSE_NUMBERS, _SENSE_WIDTH)
+        self.sense_roles = nn.Embedding(n_senses, _SENSE_WIDTH)
+        # Zero rows: a sense that training never met is judged by its number alone.
+        for table in (self.senses, self.sense_numbers, self.sense_roles):
+            nn.init.zeros_(table.weight)
+
+        self.word = nn.Linear(input_width, width)
+        self.predicate = nn.Linear(input_width, 2 * width)
+        self.roleset = nn.Linear(_SENSE_WIDTH, width)
+        self.inventory = nn.Embedding(len(INVENTORIES), width)
+        self.distance = nn.Embedding(2 * _MAX_DISTANCE + 1, width)
+        self.layers = nn.ModuleList(BiLSTM(width, hidden_width) for _ in range(depth))
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
+        self.hidden = nn.Linear(width, width)
+        self.argument_tags = nn.Linear(width, n_argument_tags)
+
+    def score_senses(self, vectors: Tensor, senses: Tensor, numbers: Tensor) -> Tensor:
+        """vectors: (n_predicates, input_width)
+        senses, numbers: (n_predicates, n_candidates); sense 0 pads
+        RETURNS: (n_predicates, n_candidates) logits
+        """
+        keys = self.senses(senses) + self.sense_numbers(numbers)
+        logits = torch.einsum("pw,pcw->pc", self.sense_query(self.dropout(vectors)), keys)
+        return logits.masked_fill(senses == 0, -1e4)
+
+    def score_arguments(self, vectors: Tensor, lengths: Tensor, predicates: Predicates) -> Tensor:
+        """vectors: (n_sentences, n_words, input_width)
+        RETURNS: (n_predicates, n_words, n_argument_tags) logits
+        """
+        vectors = self.dropout(vectors)
+        steps = torch.arange(vectors.shape[1], device=vectors.device)
+        before = (steps - predicates.start[:, None]).clamp(-_MAX_DISTANCE, 0)
+        after = (steps - predicates.end[:, None] + 1).clamp(0, _MAX_DISTANCE)
+        gate, shift = self.predicate(vectors[predicates.sentence, predicates.start]).chunk(2, -1)
+        roleset = self.roleset(self.sense_roles(predicates.sense))
+        roleset = (roleset + self.inventory(predicates.inventory))[:, None]
+        states = self.word(vectors)[predicates.sentence] * (1 + gate.tanh()[:, None])
+        states = states + shift[:, None] + roleset + self.distance(before + after + _MAX_DISTANCE)
+        for norm, layer in zip(self.norms, self.layers, strict=False):
+            states = states + self.dropout(layer(norm(states), lengths[predicates.sentence]))
+        hidden = nn.functional.gelu(self.hidden(self.norms[-1](states)) + roleset)
+        return self.argument_tags(self.dropout(hidden))
+
+    def score_heads(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+        """Dependency heads, a training signal only. RETURNS: (n_sentences, n_words, n_words)"""
+        dependent, head = self.parser(self.dropout(vectors)).chunk(2, dim=-1)
+        logits = dependent @ head.transpose(1, 2) / head.shape[-1] ** 0.5
+        padding = torch.arange(vectors.shape[1], device=vectors.device) >= lengths[:, None]
+        return logits.masked_fill(padding[:, None], -1e4)
+
+    def take_over(self, old: "Head") -> None:
+        """Copy the weights of a head with fewer labels; new labels keep their fresh rows."""
+        weights = self.state_dict()
+        for name, tensor in old.state_dict().items():
+            weights[name][: len(tensor)] = tensor

@@ -1,0 +1,77 @@
+"""Exact-span scores in which each argument is tied to its predicate."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from spacy.training import Example
+
+from ..frames import Frame, is_complete, read_frames
+
+# (what, outcome) -> count. `what` is "argument", "predicate", "sense" or "role:ARG0";
+# `outcome` is "right", "predicted" or "gold".
+Counts = Counter[tuple[str, str]]
+
+
+def count_matches(predicted: Sequence[Frame], gold: Sequence[Frame], *, complete: bool) -> Counts:
+    """Without complete gold, a predicted frame that has no gold frame is unknown, not wrong."""
+    counts: Counts = Counter()
+    gold_senses = {frame.predicate.start_char: frame.sense for frame in gold}
+    if complete:
+        _count(counts, "predicate", _predicates(predicted), _predicates(gold))
+    else:
+        predicted = [frame for frame in predicted if frame.predicate.start_char in gold_senses]
+    found, wanted = _arguments(predicted), _arguments(gold)
+    _count(counts, "argument", found, wanted)
+    for role in {argument[0] for argument in found | wanted}:
+        own = [{argument for argument in side if argument[0] == role} for side in (found, wanted)]
+        _count(counts, f"role:{role}", *own)
+    for frame in predicted:
+        if sense := gold_senses.get(frame.predicate.start_char):
+            counts.update({("sense", "gold"): 1, ("sense", "predicted"): 1})
+            counts["sense", "right"] += sense == frame.sense
+    return counts
+
+
+def _count(counts: Counts, what: str, predicted: set[Any], gold: set[Any]) -> None:
+    counts[what, "right"] += len(predicted & gold)
+    counts[what, "predicted"] += len(predicted)
+    counts[what, "gold"] += len(gold)
+
+
+def _predicates(frames: Sequence[Frame]) -> set[tuple[int, int]]:
+    return {(frame.predicate.start_char, frame.predicate.end_char) for frame in frames}
+
+
+def _arguments(frames: Sequence[Frame]) -> set[tuple[str, int, int, int]]:
+    return {
+        (a.role, frame.predicate.start_char, a.span.start_char, a.span.end_char)
+        for frame in frames
+        for a in frame.arguments
+        if a.role != "C-V"
+    }
+
+
+def precision_recall_f(counts: Mapping[tuple[str, str], int], what: str) -> dict[str, float | None]:
+    right, predicted, gold = (counts.get((what, key), 0) for key in ("right", "predicted", "gold"))
+    if not predicted + gold:
+        return {"p": None, "r": None, "f": None}
+    return {
+        "p": right / max(predicted, 1),
+        "r": right / max(gold, 1),
+        "f": 2 * right / (predicted + gold),
+    }
+
+
+def score_srl(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+    counts: Counts = Counter()
+    for example in examples:
+        predicted, gold = read_frames(example.predicted), read_frames(example.reference)
+        counts.update(count_matches(predicted, gold, complete=is_complete(example.reference)))
+    roles = sorted({what for what, _ in counts if what.startswith("role:")})
+    return {
+        **{f"srl_arg_{k}": v for k, v in precision_recall_f(counts, "argument").items()},
+        **{f"srl_pred_{k}": v for k, v in precision_recall_f(counts, "predicate").items()},
+        "srl_sense_acc": precision_recall_f(counts, "sense")["r"],
+        "srl_arg_per_type": {role[5:]: precision_recall_f(counts, role) for role in roles},
+    }

@@ -1,0 +1,99 @@
+"""One training step of the `srl` model."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import Model, set_dropout_rate, torch2xp, xp2torch
+
+from ..encoding import encode, find_listeners, find_transformer
+from ..errors import SmartsubError
+from .labels import Labels
+from .loss import Targets, compute_loss, make_targets
+from .network import Head
+
+# A fresh head needs far larger steps than a pretrained transformer can bear.
+_HEAD_RATE = 8.0
+_UNKNOWN_WORD = "\N{SNOWMAN WITHOUT SNOW}"
+
+
+def listen(model: Model, docs: list[Doc], *, is_train: bool) -> tuple[list[Any], Callable]:
+    """The vectors that a shared encoder left for these Docs."""
+    vectors, backprop = model(docs, is_train)
+    for doc, own in zip(docs, vectors, strict=True):
+        if not own.any() and any(char.isalnum() for char in doc.text):
+            raise SmartsubError(
+                "srl listens to a shared encoder that has not run on this Doc. Enable the "
+                "transformer or tok2vec component, and put it before srl and doc_cleaner after."
+            )
+    return vectors, backprop
+
+
+def update_model(
+    model: Model, head: Head, labels: Labels, examples: list[Example], *, drop: float
+) -> float:
+    """Accumulate gradients. RETURNS: the loss."""
+    nested = [make_targets(example, labels) for example in examples]
+    batch = [targets for own in nested for targets in own]
+    if not batch:
+        return 0.0
+    set_dropout_rate(model, drop)
+    if find_listeners(model):
+        vectors, backprop = _listen_to_sentences(model, examples, nested)
+    else:
+        if (transformer := find_transformer(model)) is not None:
+            # Tuning the word table gains nothing, and would triple the stored difference.
+            transformer.transformer.get_input_embeddings().requires_grad_(False)
+        sentences = [_drop_words(targets, model.attrs["word_dropout"]) for targets in batch]
+        vocab = examples[0].predicted.vocab
+        vectors, backprop = encode(model.get_ref("tok2vec"), vocab, sentences, is_train=True)
+    inputs = xp2torch(vectors, requires_grad=True)
+    loss = compute_loss(head.train(), labels, inputs, batch)
+    loss.backward()
+    assert inputs.grad is not None
+    backprop(torch2xp(inputs.grad.contiguous()))
+    return float(loss.detach())
+
+
+def _listen_to_sentences(
+    model: Model, examples: list[Example], nested: list[list[Targets]]
+) -> tuple[Any, Callable]:
+    """A listener must get the encoder's exact batch, so sentences are cut out afterwards."""
+    outputs, backprop = listen(model, [example.predicted for example in examples], is_train=True)
+    rows = [[i for targets in own for i in targets.sentence.indices] for own in nested]
+
+    def backprop_rows(gradient: Any) -> None:
+        gradients, start = [model.ops.alloc2f(*output.shape) for output in outputs], 0
+        for whole, own in zip(gradients, rows, strict=True):
+            if own:
+                whole[own] = gradient[start : start + len(own)]
+                start += len(own)
+        backprop(gradients)
+
+    pieces = [output[own] for output, own in zip(outputs, rows, strict=True) if own]
+    return model.ops.xp.concatenate(pieces), backprop_rows
+
+
+def _drop_words(targets: Targets, rate: float) -> Any:
+    """Hide some words, so that the model learns the grammar and not the few source sentences."""
+    sentence = targets.sentence
+    hidden = (np.random.random(len(sentence)) < rate) & (targets.predicate_tags <= 0)
+    words = list(sentence.words)
+    spaces = list(sentence.spaces)
+    for i in np.flatnonzero(hidden):
+        if len(words[i]) > 4:
+            words[i] = _UNKNOWN_WORD
+            spaces[max(i - 1, 0)] = spaces[i] = True
+    return replace(sentence, words=tuple(words), spaces=tuple(spaces))
+
+
+def finish_update(model: Model, optimizer: Any) -> None:
+    tok2vec = model.get_ref("tok2vec")
+    tok2vec.finish_update(optimizer)
+    on_transformer = any("transformer" in node.name for node in tok2vec.walk())
+    for shim in model.shims:
+        shim.finish_update(partial(optimizer, lr_scale=_HEAD_RATE if on_transformer else 1.0))

@@ -1,0 +1,94 @@
+"""The state of an `srl` model: made for training, saved, and loaded."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import safetensors.torch
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from ..encoding import find_listeners, find_transformer
+from ..errors import SmartsubError, check_format
+from ..pretrained import packing
+from ..pretrained.base import load_base_encoder
+from ..serialization import Parts
+from .architecture import get_head, set_head
+from .labels import Labels
+
+FORMAT = 1
+
+
+def initialize_model(model: Model, labels: Labels, docs: Sequence[Doc]) -> None:
+    tok2vec = model.get_ref("tok2vec")
+    transformer = find_transformer(tok2vec)
+    if transformer is not None and not transformer.attrs["has_transformer"]:
+        load_base_encoder(transformer, transformer.attrs["name"])
+    tok2vec.initialize(X=list(docs))
+    listeners = find_listeners(tok2vec)
+    width = listeners[0].get_dim("nO") if listeners else tok2vec.predict(list(docs))[0].shape[1]
+    model.attrs["head_sizes"]["input_width"] = int(width)
+    set_head(model, labels, model.attrs["head_sizes"])
+
+
+def grow_head(model: Model, labels: Labels) -> None:
+    old = get_head(model)
+    assert old is not None
+    set_head(model, labels, model.attrs["head_sizes"]).take_over(old)
+
+
+def describe(model: Model, labels: Labels) -> dict[str, object]:
+    return {"format": FORMAT, "head": model.attrs["head_sizes"], "labels": labels.to_dict()}
+
+
+def save_parts(model: Model, labels: Labels) -> dict[str, bytes]:
+    head = get_head(model)
+    cfg = {**describe(model, labels), "trained": head is not None}
+    parts = {"cfg.json": json.dumps(cfg).encode()}
+    if head is not None:
+        weights = {name: tensor.cpu().clone() for name, tensor in head.state_dict().items()}
+        parts["head.safetensors"] = safetensors.torch.save(weights)
+        parts["encoder.bin"] = model.get_ref("tok2vec").to_bytes()
+    return parts
+
+
+def load_parts(model: Model, parts: Parts) -> Labels:
+    with parts.open("cfg.json") as data:
+        cfg = json.loads(data)
+        check_format(cfg.get("format"), FORMAT, f"{parts.where}/cfg.json")
+        labels, trained, sizes = Labels.from_dict(cfg["labels"]), cfg["trained"], cfg["head"]
+    if trained:
+        with parts.open("encoder.bin") as data:
+            model.get_ref("tok2vec").from_bytes(data)
+        with parts.open("head.safetensors") as data:
+            weights = safetensors.torch.load(data)
+            model.attrs["head_sizes"] = sizes
+            set_head(model, labels, sizes).load_state_dict(weights)
+    return labels
+
+
+def load_pretrained(model: Model, folder: Path, base_encoder: str | None) -> Labels:
+    """Fetch the base encoder, and add what this project learned."""
+    transformer = find_transformer(model.get_ref("tok2vec"))
+    if transformer is None:
+        raise SmartsubError(
+            "The pretrained srl weights fit only the default encoder, and this component has a "
+            "CNN or a listener. Set `pretrained = null` and train it."
+        )
+    package = packing.unpack(folder)
+    if not transformer.attrs["has_transformer"]:
+        load_base_encoder(transformer, base_encoder or transformer.attrs["name"])
+    package.tune(transformer.transformer)
+    labels = Labels.from_dict(package.cfg["labels"])
+    model.attrs["head_sizes"] = package.cfg["head"]
+    set_head(model, labels, package.cfg["head"]).load_state_dict(package.head)
+    return labels
+
+
+def pack_pretrained(model: Model, labels: Labels, folder: Path, *, bits: int) -> None:
+    """Write a trained model as its difference to the base encoder that it started from."""
+    transformer, head = find_transformer(model.get_ref("tok2vec")), get_head(model)
+    if transformer is None or head is None:
+        raise SmartsubError("Only a trained srl with a transformer of its own can be packed.")
+    base = transformer.transformer.__class__.from_pretrained(transformer.attrs["name"])
+    packing.pack(folder, describe(model, labels), head, transformer.transformer, base, bits=bits)
