@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 from typing import Any, Protocol
 
 import numpy as np
@@ -10,6 +11,8 @@ import torch
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 from thinc.api import Model
+
+from .sentences import set_sentence_starts
 
 # No tokeniser makes more pieces than bytes, so this many fit BERT's 512 with room to spare.
 WINDOW_BYTES = 500
@@ -78,10 +81,8 @@ def encode(
         # The windows keep sentences apart, and one Doc saves the wrapper's cost for each.
         words = [word for sentence in sentences for word in sentence.words]
         spaces = [space for sentence in sentences for space in (*sentence.spaces[:-1], True)]
-        doc = Doc(vocab, words, spaces)
-        starts = np.full(len(words), -1, dtype=np.int64)
-        starts[np.cumsum([0] + [len(sentence.words) for sentence in sentences[:-1]])] = 1
-        docs = [doc.from_array(["SENT_START"], starts.view(np.uint64))]
+        starts = accumulate(len(sentence.words) for sentence in sentences[:-1])
+        docs = [set_sentence_starts(Doc(vocab, words, spaces), starts)]
     else:
         docs = make_docs(sentences, vocab)
     vectors, backprop = tok2vec(docs, is_train)

@@ -4,6 +4,7 @@ Each `spacy.blank()` in the environment imports this module, so the real code is
 """
 
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,9 @@ from thinc.api import Model
 
 from . import extensions
 from .errors import SmartsubError
+from .limits import MAX_DOCUMENT_VARIANTS
 from .pretrained import BASE_ENCODER
+from .settings import Settings
 
 extensions.register()
 
@@ -74,6 +77,79 @@ def make_srl(
         frame_files=frame_files,
         precision=precision,
         scorer=scorer,
+    )
+
+
+@Language.factory(
+    "smartsub_explainer",
+    assigns=["doc._.explanations"],
+    default_config={
+        "target": "srl",
+        **asdict(Settings()),
+        "candidates": None,
+        "base_encoder": None,
+        "labels": None,
+        "predicates": None,
+        "on_demand": False,
+        "max_variants": MAX_DOCUMENT_VARIANTS,
+    },
+)
+def make_explainer(
+    nlp: Language,
+    name: str,
+    target: str,
+    method: str,
+    scope: str,
+    samples: int | None,
+    seed: int,
+    pooling: str,
+    similarity: str,
+    hypothesis: str,
+    relative: bool,
+    mask_token: str | None,
+    candidates: str | None,
+    base_encoder: str | None,
+    labels: list[str] | None,
+    predicates: list[str] | None,
+    on_demand: bool,
+    max_variants: int,
+) -> Any:
+    from .explainer import Explainer
+    from .selection import Selection
+
+    return Explainer(
+        nlp,
+        name,
+        target=target,
+        settings=Settings(
+            method, scope, samples, seed, pooling, similarity, hypothesis, relative, mask_token
+        ),
+        selection=Selection(labels, predicates),
+        candidates=candidates,
+        base_encoder=base_encoder,
+        on_demand=on_demand,
+        max_variants=max_variants,
+    )
+
+
+@registry.architectures("spacy-smartsub.TaSc.v1")
+def make_tasc_model(
+    scaling: str = "linear",
+    attention: str = "tanh",
+    encoder: str = "lstm",
+    embeddings: str | None = BASE_ENCODER,
+    embedding_width: int = 128,
+    nO: int | None = None,
+) -> Model:
+    from .tasc.architecture import build_tasc
+
+    return build_tasc(
+        scaling=scaling,
+        attention=attention,
+        encoder=encoder,
+        embeddings=embeddings,
+        embedding_width=embedding_width,
+        n_classes=nO,
     )
 
 

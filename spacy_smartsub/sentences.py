@@ -4,11 +4,12 @@ import re
 import unicodedata
 import warnings
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
+import numpy as np
 from spacy.tokens import Doc, Span, Token
 
 from . import limits
@@ -66,6 +67,10 @@ class Sentence:
     def span(self) -> Span:
         return self.doc[self.indices[0] : self.indices[-1] + 1]
 
+    def as_written(self) -> "Sentence":
+        """With the words uncleaned, as other people's models saw them."""
+        return replace(self, words=tuple(self.doc[i].text for i in self.indices))
+
     def to_words(self, start: int, end: int) -> tuple[int, int]:
         """Word positions of a token range, clipped to the sentence; empty if it lies outside."""
         return bisect_left(self.indices, start), bisect_left(self.indices, end)
@@ -89,6 +94,15 @@ def get_sentences(
     bounds = [start for start in starts if start not in inside] + [len(doc)]
     sentences = (Sentence.from_range(doc, start, end) for start, end in pairwise(bounds))
     return [sentence for sentence in sentences if sentence.words]
+
+
+def set_sentence_starts(doc: Doc, starts: Iterable[int]) -> Doc:
+    """All at once: setting `is_sent_start` scans the whole Doc for each token."""
+    if len(doc):
+        flags = np.full(len(doc), -1, dtype=np.int64)
+        flags[[0, *starts]] = 1
+        doc.from_array(["SENT_START"], flags.view(np.uint64))
+    return doc
 
 
 def fits(sentence: Sentence) -> bool:

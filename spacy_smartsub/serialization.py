@@ -13,10 +13,13 @@ from .files import read_bytes, write_bytes
 class Parts:
     """The parts of a saved component, from a folder or from bytes."""
 
-    def __init__(self, where: str, names: Collection[str], read: Callable[[str], bytes]) -> None:
+    def __init__(
+        self, where: str, names: Collection[str], read: Callable[[str], bytes], prefix: str = ""
+    ) -> None:
         self.where = where
-        self.names = names
+        self._names = names
         self._read = read
+        self._prefix = prefix
 
     @classmethod
     def from_disk(cls, path: str | Path) -> "Parts":
@@ -34,14 +37,14 @@ class Parts:
 
     def within(self, prefix: str) -> "Parts":
         """The parts whose names start with `prefix`, by the rest of their names."""
-        names = {name.removeprefix(prefix) for name in self.names if name.startswith(prefix)}
-        return Parts(self.where, names, lambda name: self._read(prefix + name))
+        return Parts(self.where, self._names, self._read, prefix)
 
     @contextmanager
     def open(self, name: str) -> Iterator[bytes]:
         """Yield a part's bytes. Any failure in the block is put down to that part."""
+        name = self._prefix + name
         where = f"{self.where}/{name}"
-        if name not in self.names:
+        if name not in self._names:
             raise SmartsubError(f"{where}: is missing. Copy or save the pipeline again.")
         try:
             yield self._read(name)

@@ -11,7 +11,7 @@ from ..bio import LabelledSpan
 from ..errors import SmartsubError
 from ..files import read_lines
 from ..frames import Frame, find_overlap, make_frame, set_complete, write_frames
-from ..sentences import Sentence, get_sentences
+from ..sentences import Sentence, get_sentences, set_sentence_starts
 
 # ("file, line N", cells)
 Row = tuple[str, list[str]]
@@ -66,13 +66,9 @@ def read_conll(path: Path, vocab: Vocab) -> Iterator[Doc]:
             word not in "([{$" and not _GLUED.fullmatch(after)
             for word, after in zip(words, words[1:], strict=False)
         ]
-        doc = Doc(vocab, words, [*spaces, False], sent_starts=one_sentence(len(words)))
+        doc = set_sentence_starts(Doc(vocab, words, [*spaces, False]), [])
         add_props(doc, block, columns, senses)
         yield doc
-
-
-def one_sentence(length: int) -> list[bool | int | None]:
-    return [i == 0 for i in range(length)]
 
 
 def _sense(lemma: str, number: str) -> str | None:

@@ -13,7 +13,7 @@ from ..errors import SmartsubError
 from ..files import list_files
 from ..frames import find_overlap, make_frame, write_frames
 from ..roles import normalise_role
-from .conll import one_sentence
+from ..sentences import set_sentence_starts
 from .metadata import Dropped, OnDrop, refuse
 from .xml import parse_xml, text_of
 
@@ -93,8 +93,7 @@ def _make_doc(example: Any, sense: str | None, vocab: Vocab) -> Doc:
         raise SmartsubError("the offset of <rel> does not match its text.")
     if overlap := find_overlap(frame):
         raise SmartsubError(f"{overlap[0].label_} overlaps {overlap[1].label_}.")
-    for token, opens in zip(doc, one_sentence(len(doc)), strict=True):
-        token.is_sent_start = bool(opens)
+    set_sentence_starts(doc, [])
     write_frames(doc, [frame])
     return doc
 

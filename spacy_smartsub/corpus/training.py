@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..frames import PREDICATES_KEY, Argument, Frame, read_frames, write_frames
+from ..sentences import set_sentence_starts
 from .docbin import read_docbin
 from .metadata import get_metadata
 
@@ -64,8 +65,7 @@ def copy_tokens(doc: Doc) -> Doc:
     """The same tokens and sentences, without annotation."""
     copy = Doc(doc.vocab, [token.text for token in doc], [bool(t.whitespace_) for t in doc])
     if doc.has_annotation("SENT_START"):
-        for token in doc:
-            copy[token.i].is_sent_start = bool(token.is_sent_start)
+        set_sentence_starts(copy, [sentence.start for sentence in doc.sents])
     return copy
 
 

@@ -5,3 +5,4 @@ from pathlib import Path
 FOLDER = Path(__file__).parent / "weights"
 BASE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 DOMAINS = ("biomedical", "general")
+CANDIDATES = "candidates.safetensors"

@@ -20,7 +20,7 @@ from ..encoding import Words, batch_by_length, encode, find_listeners
 from ..errors import SmartsubError, SmartsubWarning
 from ..frames import Frame, write_frames
 from ..roles import normalise_role
-from ..sentences import Sentence, fits, get_sentences
+from ..sentences import Sentence, fits, get_sentences, set_sentence_starts
 from ..serialization import Parts, write_parts
 from . import weights
 from .architecture import get_head
@@ -175,10 +175,10 @@ class SemanticRoleLabeller(TrainablePipe):
         }
         for doc, prediction in zip(docs, predictions, strict=True):
             write_frames(doc, sorted(prediction.frames, key=lambda frame: frame.predicate.start))
+            if doc.vocab is not self._nlp.vocab:
+                continue  # Sourced into another pipeline, whose components we cannot see.
             if not doc.has_annotation("SENT_START") and "token.is_sent_start" not in others:
-                starts = {0, *(sentence.indices[0] for sentence in prediction.sentences[1:])}
-                for token in doc:
-                    token.is_sent_start = token.i in starts
+                set_sentence_starts(doc, [s.indices[0] for s in prediction.sentences[1:]])
             tagged = doc.has_annotation("POS") or doc.has_annotation("TAG")
             if not tagged and not others & {"token.pos", "token.tag"}:
                 for i, (part_of_speech, tag) in prediction.word_classes.items():

@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from itertools import pairwise
+
 import numpy as np
 import torch
 from spacy.tokens import Span
@@ -107,7 +109,7 @@ def _add_frame(
         claims[left:right] += 1
     tags = labels.argument_tags.encode([span for span in spans if span[1] < span[2]], length)
     claims[start:end] = 0
-    if (claims > 1).any():
+    if (claims > 1).any() and any(a.span.end > b.span.start for a, b in pairwise(frame.arguments)):
         message = "Some arguments of one frame share a token, which is left out of training."
         warnings.warn(f"{message} `smartsub check` lists them.", SmartsubWarning, stacklevel=1)
     tags[claims > 1] = UNKNOWN

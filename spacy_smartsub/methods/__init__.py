@@ -1,0 +1,1 @@
+"""Methods choose variants and combine numbers. They know no spaCy component."""

@@ -1,0 +1,1 @@
+"""The only way to a model: variants of a sentence in, probabilities and tags out."""

@@ -1,0 +1,1 @@
+"""Choosing the words that stand in for a word."""

@@ -1,0 +1,30 @@
+"""Word classes, capitals and articles."""
+
+import re
+
+CONTENT_CLASSES = ("NOUN", "VERB", "ADJ", "ADV")
+FUNCTION_CLASSES = ("ADP", "AUX", "CCONJ", "DET", "NUM", "PART", "PRON", "SCONJ")
+
+# Penn tags whose words are spelled alike, or so few that they borrow their neighbour's.
+_SAME_FORM = {"VBP": "VB", "NNPS": "NNS"}
+_VOWEL_SOUND = re.compile(r"(?!eu|one|once|uni(?!m|n|d)|ubi|u[bcfklrstv][aeiou])[aeiou]|hour|hon[eo]|heir")
+
+
+def word_class(part_of_speech: str) -> str:
+    return "NOUN" if part_of_speech == "PROPN" else part_of_speech
+
+
+def form_of(part_of_speech: str, tag: str) -> str:
+    """What a substitute must share with the word to agree with the sentence."""
+    return tag if part_of_speech == "AUX" else _SAME_FORM.get(tag, tag)
+
+
+def match_case(substitute: str, word: str) -> str:
+    if len(word) > 1 and word.isupper():
+        return substitute.upper()
+    return substitute.capitalize() if word[0].isupper() else substitute
+
+
+def indefinite_article(article: str, following: str) -> str:
+    """ "a" or "an" as the next word needs it, with the article's own capitals."""
+    return match_case("an" if _VOWEL_SOUND.match(following.lower()) else "a", article)
