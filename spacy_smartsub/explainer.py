@@ -104,7 +104,9 @@ class Explainer(Pipe):
             return (
                 locate(span.start, span.end) == subject.words
                 and span.label_ in ("", subject.span[0])
-                and (predicate is None or locate(predicate.start, predicate.end) == subject.predicate)
+                and (
+                    predicate is None or locate(predicate.start, predicate.end) == subject.predicate
+                )
             )
 
         records = self._explain([span.doc], wanted)[0]
@@ -112,10 +114,9 @@ class Explainer(Pipe):
             raise SmartsubError(f"{self.target!r} predicted no span {span.text!r} there.")
         return [view_record(span.doc, record) for record in records]
 
-    def count_variants(self, doc: Doc) -> int:
-        """The most runs of the model that explaining a processed Doc would take."""
-        runner = self.runner()
-        return sum(count_variants(task, runner) for task in self.tasks(doc, runner))
+    def plan(self, doc: Doc, runner: Runner) -> list[tuple[Task, int]]:
+        """Each sentence of a processed Doc, with the most model runs that it can take."""
+        return [(task, count_variants(task, runner)) for task in self.tasks(doc, runner)]
 
     def runner(self, settings: Settings | None = None) -> Runner:
         """The target is looked up now, since the pipeline may have changed."""
@@ -150,7 +151,9 @@ class Explainer(Pipe):
                 "and make Docs with nlp.vocab."
             )
         names = self.nlp.pipe_names
-        if {self.name, self.target} <= set(names) and names.index(self.target) > names.index(self.name):
+        if {self.name, self.target} <= set(names) and names.index(self.target) > names.index(
+            self.name
+        ):
             raise SmartsubError(f"{self.name!r} must come after its target {self.target!r}.")
 
     def _check_cost(self, tasks: Sequence[Task], runner: Runner) -> None:
@@ -175,11 +178,16 @@ class Explainer(Pipe):
         if source.table is not None or (needs_words and self.nlp.lang == "en"):
             parts[_TABLE] = self.table.to_bytes()
             own = source.own_encoder()
-            tags = any("token.pos" in self.nlp.get_pipe_meta(n).assigns for n in self.nlp.pipe_names)
+            tags = any(
+                "token.pos" in self.nlp.get_pipe_meta(n).assigns for n in self.nlp.pipe_names
+            )
             if self.nlp.lang == "en" and (own is None or not (own.can_tag or tags)):
                 spare = source.get_spare().pipe.to_parts()
                 parts.update({_SPARE + name: data for name, data in spare.items()})
-        return {**parts, "cfg.json": json.dumps({"format": FORMAT, "parts": sorted(parts)}).encode()}
+        return {
+            **parts,
+            "cfg.json": json.dumps({"format": FORMAT, "parts": sorted(parts)}).encode(),
+        }
 
     def from_parts(self, parts: Parts) -> "Explainer":
         with parts.open("cfg.json") as data:

@@ -139,6 +139,7 @@ def make_tasc_model(
     encoder: str = "lstm",
     embeddings: str | None = BASE_ENCODER,
     embedding_width: int = 128,
+    max_words: int = 16_000,
     nO: int | None = None,
 ) -> Model:
     from .tasc.architecture import build_tasc
@@ -149,6 +150,7 @@ def make_tasc_model(
         encoder=encoder,
         embeddings=embeddings,
         embedding_width=embedding_width,
+        max_words=max_words,
         n_classes=nO,
     )
 
@@ -160,11 +162,17 @@ def make_srl_model(
     depth: int = 2,
     dropout: float = 0.2,
     word_dropout: float = 0.1,
+    bfloat16: bool = True,
 ) -> Model:
     from .srl.architecture import build_srl
 
     return build_srl(
-        tok2vec, hidden_width=hidden_width, depth=depth, dropout=dropout, word_dropout=word_dropout
+        tok2vec,
+        hidden_width=hidden_width,
+        depth=depth,
+        dropout=dropout,
+        word_dropout=word_dropout,
+        bfloat16=bfloat16,
     )
 
 

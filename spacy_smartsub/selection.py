@@ -24,7 +24,10 @@ class Selection:
 
     def __call__(self, case: Case, subject: Subject) -> bool:
         sentence, label = case.sentence, subject.span[0]
-        if self.labels is not None and label not in {*self.labels, *map(normalise_role, self.labels)}:
+        if self.labels is not None and label not in {
+            *self.labels,
+            *map(normalise_role, self.labels),
+        }:
             return False
         if self.predicates is not None:
             word = sentence.words[subject.predicate[0]].lower() if subject.predicate else ""

@@ -20,4 +20,8 @@ def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
 
 
 def write_docbin(path: Path, docs: Iterable[Doc]) -> None:
-    write_bytes(path, DocBin(docs=docs, store_user_data=True).to_bytes())
+    try:
+        data = DocBin(docs=docs, store_user_data=True).to_bytes()
+    except OverflowError as error:
+        raise SmartsubError(f"{path}: cannot hold a number past 64 bits. Quote it.") from error
+    write_bytes(path, data)

@@ -1,6 +1,7 @@
 """PropBank frame files: rolesets, and their example sentences as partial annotation."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..errors import SmartsubError
+from ..errors import SmartsubError, SmartsubWarning
 from ..files import list_files
 from ..frames import find_overlap, make_frame, write_frames
 from ..roles import normalise_role
@@ -32,6 +33,15 @@ def read_rolesets(path: Path, *, on_drop: OnDrop = refuse) -> Iterator[Roleset]:
         }
         aliases = [text_of(alias).lower() for alias in roleset.iter("alias")]
         yield Roleset(roleset.get("id", ""), [alias for alias in aliases if alias], descriptions)
+
+
+def read_descriptions(path: Path) -> dict[str, dict[str, str]]:
+    """Sense -> role -> description. A broken file in a folder is skipped with a warning."""
+
+    def warn(dropped: Dropped) -> None:
+        warnings.warn(f"Skipped {dropped}", SmartsubWarning, stacklevel=2)
+
+    return {roleset.sense: roleset.descriptions for roleset in read_rolesets(path, on_drop=warn)}
 
 
 def read_frame_examples(path: Path, vocab: Vocab, *, on_drop: OnDrop = refuse) -> Iterator[Doc]:

@@ -36,3 +36,7 @@ def get_metadata(doc: Doc) -> dict[str, Any]:
 
 def set_metadata(doc: Doc, **values: Any) -> None:
     doc.user_data[_KEY] = {**get_metadata(doc), **values}
+
+
+def replace_metadata(doc: Doc, values: dict[str, Any]) -> None:
+    doc.user_data[_KEY] = values

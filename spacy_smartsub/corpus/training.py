@@ -102,7 +102,9 @@ def join_hyphens(doc: Doc) -> Doc:
 def mark_negation(frame: Frame) -> Frame:
     """Add the ARGM-NEG that PASBio+ mostly leaves out, which would teach a model to drop it."""
     doc = frame.predicate.doc
-    taken = {i for argument in frame.arguments for i in range(argument.span.start, argument.span.end)}
+    taken = {
+        i for argument in frame.arguments for i in range(argument.span.start, argument.span.end)
+    }
     for i in range(frame.predicate.start - 1, -1, -1):
         word = doc[i].lower_
         if word in _NEGATIONS and i not in taken and doc[i + 1].lower_ != "only":

@@ -52,7 +52,12 @@ def score_accuracy(
 
         scores = precision_recall_f(totals, what)
         interval = estimate(families, f_score)
-        return {**interval, "precision": scores["p"], "recall": scores["r"], "n": totals[what, "gold"]}
+        return {
+            **interval,
+            "precision": scores["p"],
+            "recall": scores["r"],
+            "n": totals[what, "gold"],
+        }
 
     roles = sorted({what for what, _ in totals if what.startswith("role:")})
     result = {"argument": summarise("argument"), "sense": summarise("sense")}

@@ -34,7 +34,9 @@ _METHODS: dict[str, Callable[[Sequence[Task], Runner], list[Scores]]] = {
 def score_tasks(tasks: Sequence[Task], runner: Runner) -> Iterator[Scores]:
     for group in _groups(tasks):
         runner.prepare(group)
-        for task, scores in zip(group, _METHODS[runner.settings.method](group, runner), strict=True):
+        for task, scores in zip(
+            group, _METHODS[runner.settings.method](group, runner), strict=True
+        ):
             scores.impact[[subject.missed for subject in task.subjects]] = np.nan
             scores.usefulness[[subject.gold is None for subject in task.subjects]] = np.nan
             yield scores
@@ -111,7 +113,9 @@ def make_records(task: Task, scores: Scores, runner: Runner, target: str) -> lis
                 "offset": offset,
                 "target": target,
                 "method": settings["method"],
-                "score": None if subject.missed else round(task.baseline.probability[0, i].item(), 6),
+                "score": None
+                if subject.missed
+                else round(task.baseline.probability[0, i].item(), 6),
                 "impact": numbers(scores.impact[i]),
                 "usefulness": numbers(scores.usefulness[i]) if has_gold else None,
                 "stderr": numbers(scores.stderr[i]) if sampled else None,

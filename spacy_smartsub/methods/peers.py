@@ -32,7 +32,9 @@ def lime(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
             num_features=n_words,
             num_samples=runner.settings.n_samples,
         ).as_map()
-        return np.array([[dict(found[k]).get(i, 0) for i in range(n_words)] for k in range(n_values)])
+        return np.array(
+            [[dict(found[k]).get(i, 0) for i in range(n_words)] for k in range(n_values)]
+        )
 
     return [_explain(task, runner, partial(delete, task.sentence), attribute) for task in tasks]
 
@@ -42,7 +44,9 @@ def shap(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
 
     def attribute(value: Value, text: str, n_words: int, n_values: int) -> np.ndarray:
         names = [str(k) for k in range(n_values)]
-        explainer = library.PartitionExplainer(value, library.maskers.Text(r"\W+"), output_names=names)
+        explainer = library.PartitionExplainer(
+            value, library.maskers.Text(r"\W+"), output_names=names
+        )
         return explainer([text], max_evals=runner.settings.n_samples, silent=True).values[0].T
 
     return [

@@ -46,7 +46,9 @@ class Runner:
             for i, output in zip(batch, outputs, strict=True):
                 fresh[i][0].set_baseline(output, relative=self.settings.relative)
 
-    def measure(self, tasks: Sequence[Task], variants: Sequence[Sequence[Variant]]) -> list[Effects]:
+    def measure(
+        self, tasks: Sequence[Task], variants: Sequence[Sequence[Variant]]
+    ) -> list[Effects]:
         """RETURNS: for each task, the effects of its variants in their order."""
         self.prepare(tasks)
         rows: list[dict[Variant, int]] = []
@@ -80,6 +82,10 @@ class Runner:
             requests = [(work[i][0].case, work[i][1]) for i in batch if lengths[i]]
             outputs = iter(self.predictor.predict(requests) if requests else ())
             self.calls += len(requests)
-            yield batch, [
-                next(outputs) if lengths[i] else [None] * len(work[i][0].case.layers) for i in batch
-            ]
+            yield (
+                batch,
+                [
+                    next(outputs) if lengths[i] else [None] * len(work[i][0].case.layers)
+                    for i in batch
+                ],
+            )

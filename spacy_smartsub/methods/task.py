@@ -130,7 +130,9 @@ class Task:
 class _Comparison:
     """One layer. Unwanted subjects stay in, so that choosing spans moves no score."""
 
-    def __init__(self, layer: Layer, n_words: int, subjects: list[Subject], chosen: list[int]) -> None:
+    def __init__(
+        self, layer: Layer, n_words: int, subjects: list[Subject], chosen: list[int]
+    ) -> None:
         self.layer, self.subjects, self.chosen = layer, subjects, chosen
         self.length = 1 if layer.unit else n_words
         self.tags = layer.tagset.encode(layer.spans, self.length)
@@ -178,7 +180,9 @@ class _Comparison:
             terms = usefulness_terms(
                 self.before, after, self.tags, new_tags, self.gold, relative=relative
             )
-            effects.usefulness = weighted_mean(terms, tokens | self.gold_tokens[self.chosen, None]).T
+            effects.usefulness = weighted_mean(
+                terms, tokens | self.gold_tokens[self.chosen, None]
+            ).T
         own = self.tokens[self.chosen]
         effects.probability = after[:, np.arange(self.length), self.tags] @ own.T / own.sum(axis=1)
         subjects = [self.subjects[i] for i in self.chosen]

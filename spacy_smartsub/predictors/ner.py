@@ -34,7 +34,11 @@ class NerPredictor(Component):
         return [
             Case(
                 s.as_written(),
-                [Layer(self.tagset, in_words(s, found), None if gold is None else in_words(s, gold))],
+                [
+                    Layer(
+                        self.tagset, in_words(s, found), None if gold is None else in_words(s, gold)
+                    )
+                ],
             )
             for s in get_sentences(doc, unbroken=[span[1:] for span in found])
             if fits(s)

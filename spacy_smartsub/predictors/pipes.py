@@ -64,7 +64,9 @@ class Component:
                 f"{self.name!r} is not one."
             )
         if self.transformer is None:
-            raise SmartsubError(f"The method 'attention' needs a transformer; {self.name!r} has none.")
+            raise SmartsubError(
+                f"The method 'attention' needs a transformer; {self.name!r} has none."
+            )
         return word_attention(self.transformer, case.sentence)
 
 

@@ -50,7 +50,9 @@ class SpancatPredictor(Component):
             score = scores[self.pipe.labels.index(label)]
             # The negative label of the single-label kind competes in its last column.
             rank = int((scores > score).sum())
-            chosen = score >= (cfg["threshold"] or 0) and rank < (cfg["max_positive"] or len(scores))
+            chosen = score >= (cfg["threshold"] or 0) and rank < (
+                cfg["max_positive"] or len(scores)
+            )
             return two_tags(score, chosen)
 
         return [

@@ -96,7 +96,9 @@ def _in_order(frames: list[Frame]) -> list[Frame]:
 
 def _within(frames: list[Frame], sentence: Sentence) -> list[Frame]:
     first, last = sentence.indices[0], sentence.indices[-1]
-    return frames[bisect_left(frames, first, key=_start) : bisect_left(frames, last + 1, key=_start)]
+    return frames[
+        bisect_left(frames, first, key=_start) : bisect_left(frames, last + 1, key=_start)
+    ]
 
 
 def _predicate(frame: Frame) -> LabelledSpan:

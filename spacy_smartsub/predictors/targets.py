@@ -48,4 +48,6 @@ def _is_trained(pipe: Any, factory: str) -> bool:
         return bool(pipe.cfg["pretrained"] or pipe.model.shims)
     nodes = list(pipe.model.walk())
     parameters = [node.has_param(name) for node in nodes for name in node.param_names]
-    return bool(pipe.labels) and (any(parameters) or any(node.shims for node in nodes))
+    return bool(pipe.labels) and (
+        any(parameters) or any(shim._model is not None for node in nodes for shim in node.shims)
+    )

@@ -10,6 +10,7 @@ from ..bio import TagSet
 from ..errors import SmartsubError
 from ..sentences import Sentence, fits
 from ..tasc.architecture import is_tasc, rank_words
+from ..tasc.network import PAD
 from .base import Case, Layer, Request, Tagged
 from .decisions import decision_layer, two_tags
 from .pipes import Component
@@ -25,17 +26,25 @@ class TextcatPredictor(Component):
         self.tagset = TagSet(["O", *(f"B-{label}" for label in self.labels)])
         self.threshold = self.pipe.cfg["threshold"]
 
+    @property
+    def mask_token(self) -> str | None:
+        return PAD if is_tasc(self.pipe.model) else super().mask_token
+
     def cases(self, doc: Doc) -> list[Case]:
         sentence = Sentence.from_range(doc, 0, len(doc)).as_written()
         if not sentence.words or not fits(sentence):
             return []
         if any(label not in doc.cats for label in self.labels):
-            raise SmartsubError(f"The Doc has no categories. Run {self.name!r} before the explainer.")
+            raise SmartsubError(
+                f"The Doc has no categories. Run {self.name!r} before the explainer."
+            )
         whole, gold = (0, len(sentence)), doc._.cats_gold or {}
         if self.exclusive:
             best = max(self.labels, key=doc.cats.__getitem__)
             wanted = [(label, 0, 1) for label, value in gold.items() if value >= 0.5][:1]
-            return [Case(sentence, [Layer(self.tagset, [(best, 0, 1)], wanted or None, unit=whole)])]
+            return [
+                Case(sentence, [Layer(self.tagset, [(best, 0, 1)], wanted or None, unit=whole)])
+            ]
         layers = [
             decision_layer(
                 label,

@@ -23,7 +23,7 @@ def _quiet() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def fetch_encoder(name: str, **tokenizer_config: Any) -> tuple[Any, Any]:
+def fetch_encoder(name: str, model_config: Any = None, **tokenizer_config: Any) -> tuple[Any, Any]:
     """RETURNS: the tokeniser and the torch module. A cached copy needs no network."""
     from transformers import AutoModel, AutoTokenizer
 
@@ -31,7 +31,9 @@ def fetch_encoder(name: str, **tokenizer_config: Any) -> tuple[Any, Any]:
     for cached_only in (True, False):
         try:
             with _quiet():
-                module = AutoModel.from_pretrained(name, local_files_only=cached_only)
+                module = AutoModel.from_pretrained(
+                    name, local_files_only=cached_only, **(model_config or {})
+                )
                 tokenizer = AutoTokenizer.from_pretrained(
                     name, local_files_only=cached_only, **tokenizer_config
                 )
@@ -53,8 +55,9 @@ def load_base_encoder(layer: Any, name: str) -> None:
     from spacy_transformers.data_classes import HFObjects
     from thinc.api import get_torch_default_device
 
-    tokenizer, module = fetch_encoder(name, **layer._init_tokenizer_config)
-    module.config.update(dict(layer._init_transformer_config))
+    tokenizer, module = fetch_encoder(
+        name, layer._init_transformer_config, **layer._init_tokenizer_config
+    )
     vocabulary = getattr(tokenizer, "vocab_file", None)
     contents = Path(vocabulary).read_bytes() if vocabulary else None
     module.to(get_torch_default_device())

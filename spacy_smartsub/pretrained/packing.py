@@ -47,7 +47,9 @@ def _store(prefix: str, tensors: Mapping[str, Tensor], bits: int) -> dict[str, T
 
 def _signature(encoder: nn.Module) -> list[float]:
     """Enough of each weight matrix to tell one base encoder from another."""
-    return [round(float(p.detach()[-1].abs().mean()), 5) for p in encoder.parameters() if p.dim() == 2]
+    return [
+        round(float(p.detach()[-1].abs().mean()), 5) for p in encoder.parameters() if p.dim() == 2
+    ]
 
 
 def pack(

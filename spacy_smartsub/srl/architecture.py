@@ -11,7 +11,13 @@ from .network import Head
 
 
 def build_srl(
-    tok2vec: Model, *, hidden_width: int, depth: int, dropout: float, word_dropout: float
+    tok2vec: Model,
+    *,
+    hidden_width: int,
+    depth: int,
+    dropout: float,
+    word_dropout: float,
+    bfloat16: bool,
 ) -> Model:
     return Model(
         "srl",
@@ -21,6 +27,7 @@ def build_srl(
         attrs={
             "head_sizes": {"hidden_width": hidden_width, "depth": depth, "dropout": dropout},
             "word_dropout": word_dropout,
+            "bfloat16": bfloat16,
         },
     )
 

@@ -1,7 +1,8 @@
 """The `srl` pipe."""
 
-import warnings
+import json
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -14,17 +15,18 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model, Optimizer
 
-from .. import pretrained
-from ..corpus.frame_files import read_rolesets
+from ..corpus.frame_files import read_descriptions
 from ..encoding import Words, batch_by_length, encode, find_listeners
-from ..errors import SmartsubError, SmartsubWarning
+from ..errors import SmartsubError
 from ..frames import Frame, write_frames
+from ..pretrained import DOMAINS, FOLDER
 from ..roles import normalise_role
 from ..sentences import Sentence, fits, get_sentences, set_sentence_starts
 from ..serialization import Parts, write_parts
 from . import weights
 from .architecture import get_head
 from .inference import Reading
+from .int8 import Int8Encoder
 from .labelling import label_sentences, named_predicates
 from .labels import Labels
 from .network import Head
@@ -60,13 +62,33 @@ class SemanticRoleLabeller(TrainablePipe):
         self.model = model
         self.name = name
         self.scorer = scorer
-        self.cfg = {"pretrained": pretrained, "base_encoder": base_encoder}
-        self.domain = _check_settings(pretrained, domain, precision)
-        self.precision = precision
+        self.cfg = {"pretrained": _choice("pretrained", pretrained, (*DOMAINS, None))}
         self.schema = Labels()
-        self.descriptions = _read_descriptions(frame_files) if frame_files else {}
+        self.domain = pretrained or "biomedical"
+        self.precision = "float32"
+        self.descriptions: dict[str, dict[str, str]] = {}
         self._nlp = nlp
-        self._fast_encoder: Any = None
+        self._base_encoder: str | None = None
+        self._frame_files: str | None = None
+        self._fast_encoder: Int8Encoder | None = None
+        self.configure(
+            domain=domain, precision=precision, base_encoder=base_encoder, frame_files=frame_files
+        )
+
+    def configure(
+        self,
+        *,
+        domain: str | None = None,
+        precision: str | None = None,
+        base_encoder: str | None = None,
+        frame_files: str | None = None,
+    ) -> None:
+        """Change the settings that need no training. None leaves one as it is."""
+        self.domain = _choice("domain", domain or self.domain, DOMAINS)
+        self.precision = _choice("precision", precision or self.precision, ("float32", "int8"))
+        self._base_encoder = base_encoder or self._base_encoder
+        # Read on use: a saved pipeline carries its descriptions, and the files may be gone.
+        self._frame_files = frame_files or self._frame_files
 
     @property
     def tok2vec(self) -> Model:
@@ -85,9 +107,14 @@ class SemanticRoleLabeller(TrainablePipe):
         return head
 
     def _load_pretrained(self) -> None:
+        if self._frame_files:
+            self.descriptions, self._frame_files = read_descriptions(Path(self._frame_files)), None
         if self.cfg["pretrained"] and get_head(self.model) is None:
-            base_encoder = self.cfg["base_encoder"]
-            self._set_schema(weights.load_pretrained(self.model, pretrained.FOLDER, base_encoder))
+            self.load_packed(FOLDER)
+
+    def load_packed(self, folder: Path) -> None:
+        """Take on the weights that `smartsub pack` wrote."""
+        self._set_schema(weights.load_pretrained(self.model, folder, self._base_encoder))
 
     def _set_schema(self, schema: Labels) -> None:
         self.schema = schema
@@ -119,17 +146,16 @@ class SemanticRoleLabeller(TrainablePipe):
         if docs is not None:
             vectors = self.model.ops.xp.concatenate(listen(self.model, docs, is_train=False)[0])
         else:
-            vectors = encode(self._encoder(), self.vocab, sentences)[0]
+            with self._precision():
+                vectors = encode(self.tok2vec, self.vocab, sentences)[0]
         return Reading(head, self.schema, vectors, [len(s.words) for s in sentences])
 
-    def _encoder(self) -> Model:
+    def _precision(self) -> AbstractContextManager[None]:
         if self.precision == "float32":
-            return self.tok2vec
+            return nullcontext()
         if self._fast_encoder is None:
-            from .int8 import quantise_encoder
-
-            self._fast_encoder = quantise_encoder(self.tok2vec)
-        return self._fast_encoder
+            self._fast_encoder = Int8Encoder(self.tok2vec)
+        return self._fast_encoder.installed()
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         docs, head = list(docs), self.head
@@ -235,10 +261,14 @@ class SemanticRoleLabeller(TrainablePipe):
 
     def to_parts(self) -> dict[str, bytes]:
         self._load_pretrained()
-        return weights.save_parts(self.model, self.schema)
+        parts = weights.save_parts(self.model, self.schema)
+        return {**parts, "descriptions.json": json.dumps(self.descriptions).encode()}
 
     def from_parts(self, parts: Parts) -> "SemanticRoleLabeller":
         self._set_schema(weights.load_parts(self.model, parts))
+        with parts.open("descriptions.json") as data:
+            if saved := json.loads(data):
+                self.descriptions, self._frame_files = saved, None
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -254,20 +284,7 @@ class SemanticRoleLabeller(TrainablePipe):
         return self.from_parts(Parts.from_disk(path))
 
 
-def _check_settings(weights_name: str | None, domain: str | None, precision: str) -> str:
-    """RETURNS: the domain."""
-    for setting, value, choices in (
-        ("pretrained", weights_name, (*pretrained.DOMAINS, None)),
-        ("domain", domain, (*pretrained.DOMAINS, None)),
-        ("precision", precision, ("float32", "int8")),
-    ):
-        if value not in choices:
-            raise SmartsubError(f"Unknown srl setting {setting}={value!r}. Choose from {choices}.")
-    return domain or weights_name or "biomedical"
-
-
-def _read_descriptions(path: str) -> dict[str, dict[str, str]]:
-    def warn(dropped: object) -> None:
-        warnings.warn(f"Skipped {dropped}", SmartsubWarning, stacklevel=2)
-
-    return {r.sense: r.descriptions for r in read_rolesets(Path(path), on_drop=warn)}
+def _choice(setting: str, value: Any, choices: tuple[str | None, ...]) -> Any:
+    if value not in choices:
+        raise SmartsubError(f"Unknown srl setting {setting}={value!r}. Choose from {choices}.")
+    return value

@@ -57,7 +57,10 @@ def label_sentences(
     contexts = [{word.lower() for word in sentence.words} for sentence in sentences]
     inventories, candidates = [], []
     for p in predicates:
-        word, part_of_speech = sentences[p.sentence].words[p.start], word_classes[p.sentence][p.start][0]
+        word, part_of_speech = (
+            sentences[p.sentence].words[p.start],
+            word_classes[p.sentence][p.start][0],
+        )
         inventories.append(p.inventory or _choose_inventory(word, part_of_speech, labels, domain))
         candidates.append(labels.candidates(word, inventories[-1], contexts[p.sentence]))
     best = reading.senses([(p.sentence, p.start) for p in predicates], candidates)
@@ -82,7 +85,9 @@ def label_sentences(
             )
             for role, start, end in labels.argument_tags.spans(layer[1])
         ]
-        verb_tags = PREDICATE_TAGS.encode([("V", 0, query.end - query.start)], query.end - query.start)
+        verb_tags = PREDICATE_TAGS.encode(
+            [("V", 0, query.end - query.start)], query.end - query.start
+        )
         frames[query.sentence].append(
             Frame(
                 Span(sentence.doc, *sentence.to_tokens(query.start, query.end), "V"),

@@ -1,11 +1,13 @@
 """One training step of the `srl` model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import torch
 from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model, set_dropout_rate, torch2xp, xp2torch
@@ -45,18 +47,36 @@ def update_model(
     if find_listeners(model):
         vectors, backprop = _listen_to_sentences(model, examples, nested)
     else:
-        if (transformer := find_transformer(model)) is not None:
-            # Tuning the word table gains nothing, and would triple the stored difference.
-            transformer.transformer.get_input_embeddings().requires_grad_(False)
         sentences = [_drop_words(targets, model.attrs["word_dropout"]) for targets in batch]
         vocab = examples[0].predicted.vocab
-        vectors, backprop = encode(model.get_ref("tok2vec"), vocab, sentences, is_train=True)
+        with _tuning(model):
+            vectors, backprop = encode(model.get_ref("tok2vec"), vocab, sentences, is_train=True)
     inputs = xp2torch(vectors, requires_grad=True)
     loss = compute_loss(head.train(), labels, inputs, batch)
     loss.backward()
     assert inputs.grad is not None
     backprop(torch2xp(inputs.grad.contiguous()))
     return float(loss.detach())
+
+
+@contextmanager
+def _tuning(model: Model) -> Iterator[None]:
+    """Set an own transformer up for a training pass."""
+    if (layer := find_transformer(model)) is None:
+        yield
+        return
+    # Tuning the word table gains nothing, and would triple the stored difference.
+    layer.transformer.get_input_embeddings().requires_grad_(False)
+    # Twice as fast on a CPU with bfloat16 instructions, and far slower on one without.
+    halve = model.attrs["bfloat16"] and torch.cpu._is_avx512_bf16_supported()
+    with layer.transformer.register_forward_hook(_to_float32), torch.autocast("cpu", enabled=halve):
+        yield
+
+
+def _to_float32(module: Any, inputs: Any, outputs: Any) -> None:
+    for name, value in list(outputs.items()):
+        if isinstance(value, torch.Tensor):
+            outputs[name] = value.float()
 
 
 def _listen_to_sentences(

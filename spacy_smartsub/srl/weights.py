@@ -11,7 +11,7 @@ from thinc.api import Model
 from ..encoding import find_listeners, find_transformer
 from ..errors import SmartsubError, check_format
 from ..pretrained import packing
-from ..pretrained.base import load_base_encoder
+from ..pretrained.base import fetch_encoder, load_base_encoder
 from ..serialization import Parts
 from .architecture import get_head, set_head
 from .labels import Labels
@@ -76,8 +76,11 @@ def load_pretrained(model: Model, folder: Path, base_encoder: str | None) -> Lab
             "CNN or a listener. Set `pretrained = null` and train it."
         )
     package = packing.unpack(folder)
-    if not transformer.attrs["has_transformer"]:
-        load_base_encoder(transformer, base_encoder or transformer.attrs["name"])
+    name = base_encoder or transformer.attrs["name"]
+    if transformer.attrs["has_transformer"]:
+        transformer.transformer.load_state_dict(fetch_encoder(name)[1].state_dict())
+    else:
+        load_base_encoder(transformer, name)
     package.tune(transformer.transformer)
     labels = Labels.from_dict(package.cfg["labels"])
     model.attrs["head_sizes"] = package.cfg["head"]
@@ -90,5 +93,5 @@ def pack_pretrained(model: Model, labels: Labels, folder: Path, *, bits: int) ->
     transformer, head = find_transformer(model.get_ref("tok2vec")), get_head(model)
     if transformer is None or head is None:
         raise SmartsubError("Only a trained srl with a transformer of its own can be packed.")
-    base = transformer.transformer.__class__.from_pretrained(transformer.attrs["name"])
+    base = fetch_encoder(transformer.attrs["name"])[1]
     packing.pack(folder, describe(model, labels), head, transformer.transformer, base, bits=bits)

@@ -108,7 +108,11 @@ class Chooser:
     ) -> tuple[Pool, np.ndarray]:
         """A pool, and its rows that are not the word itself or another form of it."""
         word, own_class = sentence.words[i].lower(), word_class(found[0])
-        names = {word, sentence.doc[sentence.indices[i]].lemma_.lower(), self.table.lemmas.get(word)}
+        names = {
+            word,
+            sentence.doc[sentence.indices[i]].lemma_.lower(),
+            self.table.lemmas.get(word),
+        }
         if self.table.language == "en":
             names.update(possible_lemmas(word))
         form = form_of(*found) if agree and found[1] else None

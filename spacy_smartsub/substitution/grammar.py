@@ -7,7 +7,9 @@ FUNCTION_CLASSES = ("ADP", "AUX", "CCONJ", "DET", "NUM", "PART", "PRON", "SCONJ"
 
 # Penn tags whose words are spelled alike, or so few that they borrow their neighbour's.
 _SAME_FORM = {"VBP": "VB", "NNPS": "NNS"}
-_VOWEL_SOUND = re.compile(r"(?!eu|one|once|uni(?!m|n|d)|ubi|u[bcfklrstv][aeiou])[aeiou]|hour|hon[eo]|heir")
+_VOWEL_SOUND = re.compile(
+    r"(?!eu|one|once|uni(?!m|n|d)|ubi|u[bcfklrstv][aeiou])[aeiou]|hour|hon[eo]|heir"
+)
 
 
 def word_class(part_of_speech: str) -> str:

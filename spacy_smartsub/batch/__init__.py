@@ -1,0 +1,1 @@
+"""Running a pipeline over a corpus: in one process, or in shards on Dask."""

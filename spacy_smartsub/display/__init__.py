@@ -1,0 +1,1 @@
+"""Showing results: terminal, HTML, CSV and displaCy. All read JSON Lines records."""

@@ -1,0 +1,127 @@
+"""A record's frames and explanations, grouped as a reader sees them."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..explanation import Record
+from ..roles import describe_role
+from .text import phrase
+
+
+@dataclass
+class Mark:
+    """A labelled span, with its explanation under each method."""
+
+    label: str
+    start: int
+    end: int
+    description: str = ""
+    score: float | None = None
+    explanations: list[Record] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.explanations[0]) if self.explanations else ""
+
+
+@dataclass
+class Row:
+    """A frame, or all the spans of a model without frames."""
+
+    title: str
+    marks: dict[tuple[str, int, int], Mark] = field(default_factory=dict)
+
+    def ordered(self) -> list[Mark]:
+        return sorted(self.marks.values(), key=lambda mark: (mark.start, mark.end))
+
+
+@dataclass
+class Passage:
+    start: int
+    end: int
+    rows: dict[tuple[str, int | None], Row] = field(default_factory=dict)
+
+
+def verdict(explanation: Mapping[str, Any]) -> str:
+    """ "missed", "wrong" or "right"; "" without gold."""
+    if explanation["missed"]:
+        return "missed"
+    if not explanation["has_gold"]:
+        return ""
+    own = [explanation[key] for key in ("label", "start", "end")]
+    return "right" if list(explanation["gold"] or ()) == own else "wrong"
+
+
+def gold_note(explanation: Mapping[str, Any], words: list[str]) -> str:
+    """What the gold has in a wrong span's place."""
+    if verdict(explanation) != "wrong":
+        return ""
+    if explanation["gold"] is None:
+        return "gold has no such span"
+    label, start, end = explanation["gold"]
+    return f"gold: {label} “{phrase(words, start, end)}”"
+
+
+def lay_out(record: Mapping[str, Any]) -> list[Passage]:
+    words, explanations = record["words"], record.get("explanations", ())
+    ranges = {(e["offset"], e["offset"] + len(e["impact"])) for e in explanations}
+    bounds = sorted({0, *record.get("sentence_starts", ()), len(words)})
+    passages = _merge([*ranges, *zip(bounds, bounds[1:], strict=False)])
+    starts = [passage.start for passage in passages]
+
+    def row(target: str, predicate: int | None, position: int, title: str) -> Row:
+        passage = passages[bisect_right(starts, position) - 1]
+        key = ("frame", predicate) if predicate is not None else (target, None)
+        return passage.rows.setdefault(key, Row(title))
+
+    for frame in record.get("frames", ()):
+        title = f"{frame['sense'] or frame['text']} ({frame['inventory']})"
+        marks = row("", frame["start"], frame["start"], title).marks
+        for part in ({**frame, "role": "V", "description": ""}, *frame["arguments"]):
+            key = (part["role"], part["start"], part["end"])
+            marks[key] = Mark(*key, part["description"], part["score"])
+    for e in explanations:
+        title = e["target"] if e["predicate"] is None else words[e["predicate"]]
+        marks = row(e["target"], e["predicate"], e["start"], title).marks
+        key = (e["label"], e["start"], e["end"])
+        general = describe_role(e["label"], sense=None, inventory="pasbio")
+        marks.setdefault(key, Mark(*key, general, e["score"])).explanations.append(e)
+    return [passage for passage in passages if phrase(words, passage.start, passage.end)]
+
+
+def _merge(ranges: Sequence[tuple[int, int]]) -> list[Passage]:
+    passages: list[Passage] = []
+    for start, end in sorted(ranges):
+        if passages and start < passages[-1].end:
+            passages[-1].end = max(passages[-1].end, end)
+        else:
+            passages.append(Passage(start, end))
+    return passages
+
+
+def merge_methods(records: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Join neighbouring records of one text that different methods explained."""
+
+    def methods(record: dict[str, Any]) -> set[str]:
+        return {e["method"] for e in record.get("explanations", ())}
+
+    merged: list[dict[str, Any]] = []
+    for record in records:
+        last = merged[-1] if merged else {}
+        same = all(last.get(key) == record.get(key) for key in ("words", "id"))
+        if same and methods(record) and methods(last) and not methods(record) & methods(last):
+            merged[-1] = {**last, "explanations": [*last["explanations"], *record["explanations"]]}
+        else:
+            merged.append(record)
+    return merged
+
+
+def spacing(record: Mapping[str, Any]) -> list[bool]:
+    """Whether whitespace follows each word in the record's text."""
+    text, position, spaces = record.get("text") or " ".join(record["words"]), 0, []
+    for word in record["words"]:
+        position = text.find(word, position) + len(word)
+        spaces.append(text[position : position + 1].isspace())
+    return spaces

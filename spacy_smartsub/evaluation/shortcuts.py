@@ -1,0 +1,85 @@
+"""Does a method find the words that are known to decide a role?"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..bio import TagSet
+from ..errors import SmartsubError
+from ..methods.engine import score_tasks
+from ..methods.runner import Runner
+from ..methods.task import Task
+from ..predictors.function import FunctionPredictor
+from ..settings import RANKINGS, Settings
+from .bootstrap import estimate_mean
+from .controls import CONTROLS, control_scores
+from .planted import LABELS, RULES, Carrier, Planted, plant, train_tagger
+from .study import Study
+
+
+def score_shortcuts(study: Study, methods: Mapping[str, Settings], count: int) -> dict[str, Any]:
+    """Rule -> its model's obedience, and each method's precision at k and mean rank.
+
+    The first `count` sentences of the study carry the test, and the others the training.
+    """
+    if len(study.samples) < 4:
+        raise SmartsubError("Planted shortcuts need at least 4 sentences.")
+    chooser, count = study.runner.chooser, min(count, len(study.samples) // 2)
+    carriers: list[Carrier] = [
+        [(w, *found) for w, found in zip(s.words, chooser.word_classes(s), strict=True)]
+        for s in (sample.task.sentence for sample in study.samples)
+    ]
+    families = [sample.family for sample in study.samples[:count]]
+    everything: dict[str, Settings | str] = {
+        **{name: own for name, own in methods.items() if own.method not in RANKINGS},
+        **{name: name for name in CONTROLS},
+    }
+    result: dict[str, Any] = {}
+    for rule in RULES:
+        tagger, obedience = train_tagger(carriers[count:], carriers[:count], rule)
+        predictor = FunctionPredictor(tagger.predict, TagSet(LABELS), attention=tagger.attention)
+        generator = np.random.default_rng(1)
+        tests = [plant(c, rule, (True, rule != "one"), generator) for c in carriers[:count]]
+        result[rule] = {"obedience": obedience, "sentences": count, "methods": {}}
+        for name in study.progress(everything, len(everything), f"Planted shortcut: {rule}"):
+            method = everything[name]
+            settings = study.runner.settings if isinstance(method, str) else method
+            runner = Runner(predictor, chooser, settings)
+            rows = study.cache.get(
+                ["shortcuts", rule, carriers, count, name, settings.to_dict()],
+                lambda m=method, r=runner, own=tests: [_find(test, m, r) for test in own],  # type: ignore[misc]
+            )
+            precision, rank = zip(*rows, strict=True)
+            result[rule]["methods"][name] = {
+                "precision": estimate_mean(families, precision),
+                "rank": estimate_mean(families, rank),
+            }
+    return result
+
+
+def _find(planted: Planted, method: Settings | str, runner: Runner) -> tuple[float, float]:
+    words, parts, tags = map(list, zip(*planted.tagged, strict=True))
+    doc = Doc(Vocab(), words, pos=parts, tags=tags)
+    span = (LABELS[planted.tag][2:], planted.anchor, planted.anchor + 1)
+    task = Task(runner.predictor.cases(doc)[0], lambda _, subject: subject.span == span)
+    if not task.subjects:
+        return np.nan, np.nan  # The model broke the rule here, so the answer is not known.
+    if isinstance(method, str):
+        scores = control_scores(method, task)[0]
+    else:
+        scores = next(score_tasks([task], runner)).impact[0]
+    # The span's own word matters to any model, and is not in the running.
+    others = [i for i in runner.scored_words(task) if i != planted.anchor]
+    return precision_and_rank(scores[others], [others.index(i) for i in planted.triggers])
+
+
+def precision_and_rank(scores: np.ndarray, wanted: Sequence[int]) -> tuple[float, float]:
+    """Precision at k = len(wanted), and the mean rank. Ties count as they would by chance."""
+    order = -np.nan_to_num(scores, nan=-np.inf)
+    first, last = (rankdata(order, method=method)[list(wanted)] for method in ("min", "max"))
+    within = np.clip((len(wanted) - first + 1) / (last - first + 1), 0, 1)
+    return float(within.mean()), float((first + last).mean() / 2)

@@ -1,0 +1,211 @@
+"""The faithfulness of explanation methods on one pipeline and its annotated data."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..corpus.families import family_of, spread_over_families
+from ..corpus.inputs import gold_record
+from ..corpus.records import record_to_doc
+from ..corpus.training import name_predicates
+from ..errors import SmartsubError
+from ..explainer import Explainer
+from ..fingerprint import fingerprint
+from ..frames import GOLD_KEY, read_frames
+from ..methods.engine import score_tasks
+from ..methods.task import Subject, Task
+from ..predictors.base import Case
+from ..progress import Progress, silent
+from ..settings import Settings
+from .bootstrap import estimate_mean
+from .cache import Cache
+from .controls import CONTROLS, control_scores
+from .correlation import Judged, score_honesty, score_stability
+from .removal import MEASURES, OPERATORS, Remover, rank
+
+_SEEDED = ("smart", "random", "shapley", "lime")
+
+
+@dataclass
+class Sample:
+    """One sentence under study."""
+
+    task: Task
+    family: str
+    # The (roleset, role) of each subject.
+    subsets: list[str]
+    removers: dict[str, Remover] = field(default_factory=dict)
+
+    @property
+    def key(self) -> Any:
+        layers = [[own.spans, own.gold, own.predicate, own.query] for own in self.task.case.layers]
+        return [self.task.sentence.words, self.task.sentence.spaces, layers]
+
+
+def _is_studied(case: Case, subject: Subject) -> bool:
+    """Predicates are given, so only their arguments are predictions."""
+    return not subject.missed and not subject.layer.finds_predicates
+
+
+class Study:
+    """Any prefix of `samples` is spread over the families, so smaller studies nest in larger."""
+
+    def __init__(
+        self,
+        explainer: Explainer,
+        docs: Sequence[Doc],
+        *,
+        sentences: int,
+        cache: Path | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        self.runner = explainer.runner()
+        self.progress = progress
+        self.cache = Cache(cache, fingerprint(explainer.nlp) + explainer.target if cache else "")
+        self.samples: list[Sample] = []
+        for doc in spread_over_families(docs, len(docs)):
+            if len(self.samples) >= sentences:
+                break
+            self.samples += self._sample(explainer, doc)
+        del self.samples[sentences:]
+        if not self.samples:
+            raise SmartsubError(f"{explainer.target!r} predicts nothing to explain in this data.")
+
+    def _sample(self, explainer: Explainer, annotated: Doc) -> list[Sample]:
+        nlp, target = explainer.nlp, explainer.target
+        doc = record_to_doc(gold_record(annotated, target=target), nlp, target=target)
+        frames = read_frames(doc, key=GOLD_KEY)
+        if frames:
+            name_predicates(doc, frames)
+        doc = nlp(doc, disable=[n for n, pipe in nlp.pipeline if isinstance(pipe, Explainer)])
+        senses = {frame.predicate.start: frame.sense for frame in frames}
+        samples = []
+        for task in explainer.tasks(doc, self.runner, _is_studied):
+            if self.runner.scored_words(task):
+                starts = [
+                    s.predicate and task.sentence.indices[s.predicate[0]] for s in task.subjects
+                ]
+                subsets = [
+                    f"{senses.get(start)} {subject.span[0]}"  # type: ignore[arg-type]
+                    for start, subject in zip(starts, task.subjects, strict=True)
+                ]
+                samples.append(Sample(task, family_of(annotated), subsets))
+        return samples
+
+    def _each(self, count: int, label: str) -> Iterable[Sample]:
+        return self.progress(self.samples[:count], len(self.samples[:count]), label)
+
+    def explain(self, sample: Sample, settings: Settings) -> dict[str, Any]:
+        def compute() -> dict[str, Any]:
+            runner = replace(self.runner, settings=settings, calls=0)
+            self.runner.prepare([sample.task])
+            scores = next(score_tasks([sample.task], runner))
+            return {
+                "impact": scores.impact.tolist(),
+                "usefulness": scores.usefulness.tolist(),
+                "substitutes": scores.substitutes,
+                "calls": runner.calls + 1,
+            }
+
+        return self.cache.get(["scores", sample.key, settings.to_dict()], compute)
+
+    def _scores(self, sample: Sample, method: Settings | str) -> np.ndarray:
+        if isinstance(method, str):
+            return control_scores(method, sample.task)
+        return np.array(self.explain(sample, method)["impact"])
+
+    def honesty(self, name: str, settings: Settings, count: int) -> dict[str, Any]:
+        predictions, calls = [], []
+        self.runner.prepare([sample.task for sample in self.samples[:count]])
+        for sample in self._each(count, f"Explaining: {name}"):
+            found = self.explain(sample, settings)
+            calls.append(found["calls"])
+            rows = zip(
+                sample.subsets,
+                sample.task.brier_scores(),
+                found["impact"],
+                found["usefulness"],
+                strict=True,
+            )
+            predictions += [
+                Judged(sample.family, subset, brier, np.array(impact), np.array(usefulness))
+                for subset, brier, impact, usefulness in rows
+                if np.isfinite(brier)
+            ]
+        return {**score_honesty(predictions), "calls": float(np.mean(calls))}
+
+    def remove(
+        self, sample: Sample, method: Settings | str, operator: str
+    ) -> list[dict[str, float]]:
+        words = self.runner.scored_words(sample.task)
+        rankings = [rank(row, words) for row in self._scores(sample, method)]
+
+        def compute() -> list[dict[str, float]]:
+            remover = sample.removers.setdefault(
+                operator, Remover(sample.task, self.runner, operator)
+            )
+            pairs = zip(remover.erasure(rankings), remover.flips(rankings), strict=True)
+            return [erasure | flips for erasure, flips in pairs]
+
+        key = ["removal", sample.key, rankings, operator, self.runner.settings.mask_token]
+        return self.cache.get(key, compute)
+
+    def removal(
+        self, methods: Mapping[str, Settings], count: int, *, reference: str
+    ) -> dict[str, Any]:
+        """Method -> operator -> measure. `flip_gain` is the reference's flips minus the method's."""
+        everything: dict[str, Settings | str] = {**methods, **{name: name for name in CONTROLS}}
+        rows: dict[tuple[str, str], list[dict[str, float]]] = {}
+        families: list[str] = []
+        for sample in self._each(count, "Removing words"):
+            families += [sample.family] * len(sample.subsets)
+            for name, method in everything.items():
+                for operator in OPERATORS:
+                    rows.setdefault((name, operator), []).extend(
+                        self.remove(sample, method, operator)
+                    )
+            sample.removers.clear()
+        result: dict[str, Any] = {name: {} for name in everything}
+        for (name, operator), own in rows.items():
+            gains = [
+                a["flip"] - b["flip"] for a, b in zip(rows[reference, operator], own, strict=True)
+            ]
+            result[name][operator] = {
+                **{key: estimate_mean(families, [row[key] for row in own]) for key in MEASURES},
+                "flip_gain": estimate_mean(families, gains),
+            }
+        return result
+
+    def stability(self, name: str, settings: Settings, count: int) -> dict[str, Any] | None:
+        """Agreement with the next seed; None for a method that draws nothing."""
+        if settings.method not in _SEEDED:
+            return None
+        families: list[str] = []
+        runs: tuple[list[np.ndarray], ...] = ([], [])
+        shared = drawn = 0
+        for sample in self._each(count, f"Another seed: {name}"):
+            pair = [self.explain(sample, replace(settings, seed=settings.seed + k)) for k in (0, 1)]
+            families += [sample.family] * len(sample.subsets)
+            for run, found in zip(runs, pair, strict=True):
+                run.extend(np.array(found["impact"]))
+            for a, b in zip(pair[0]["substitutes"], pair[1]["substitutes"], strict=True):
+                shared, drawn = shared + len(set(a) & set(b)), drawn + len(a)
+        return {**score_stability(families, *runs), "shared": shared / drawn if drawn else None}
+
+    def compare(
+        self, methods: Mapping[str, Settings], *, honesty: int, removal: int
+    ) -> dict[str, Any]:
+        """Every measure for every method, on the first `honesty` and `removal` sentences."""
+        honesty, removal = (min(count, len(self.samples)) for count in (honesty, removal))
+        result = {
+            "sentences": {"honesty": honesty, "removal": removal},
+            "families": len({sample.family for sample in self.samples[:honesty]}),
+            "honesty": {name: self.honesty(name, own, honesty) for name, own in methods.items()},
+            "removal": self.removal(methods, removal, reference=next(iter(methods))),
+        }
+        stability = {name: self.stability(name, own, removal) for name, own in methods.items()}
+        return {**result, "stability": {name: own for name, own in stability.items() if own}}

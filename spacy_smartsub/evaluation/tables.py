@@ -1,0 +1,121 @@
+"""Results as Markdown tables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from .removal import OPERATORS
+
+Result = Mapping[str, Any]
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    def line(cells: Sequence[Any]) -> str:
+        texts = (
+            " ".join(str(cell).split()).replace("|", r"\|").replace("<", r"\<") for cell in cells
+        )
+        return "| " + " | ".join(texts) + " |\n"
+
+    return "".join(map(line, [header, ["---"] * len(header), *rows]))
+
+
+def cell(estimate: Result | None, *, percent: bool = False) -> str:
+    """A value with its interval."""
+    if not estimate or estimate["value"] is None:
+        return "n/a"
+    value, low, high = (
+        None
+        if estimate[key] is None
+        else f"{100 * estimate[key]:.1f}"
+        if percent
+        else f"{estimate[key]:.2f}"
+        for key in ("value", "low", "high")
+    )
+    return f"{value}" if low is None else f"{value} [{low}, {high}]"
+
+
+def accuracy_tables(result: Result) -> str:
+    given, found = result["predicates_given"], result["end_to_end"]
+    names = {"argument": "Argument F1", "predicate": "Predicate F1", "sense": "Sense accuracy"}
+    rows = [(title, given.get(key), found[key]) for key, title in names.items()]
+    roles = sorted(given["roles"], key=lambda role: -given["roles"][role]["n"])
+    rows += [(f"{role} F1", given["roles"][role], found["roles"].get(role)) for role in roles]
+    return table(
+        ["Measure", "Gold count", "Predicates given", "End to end"],
+        (
+            [name, (a or b or {}).get("n"), cell(a, percent=True), cell(b, percent=True)]
+            for name, a, b in rows
+        ),
+    )
+
+
+def comparison_tables(result: Result) -> str:
+    sizes, removal = result["sentences"], result["removal"]
+    parts = [
+        f"Smart and Honesty, on {sizes['honesty']} sentences of {result['families']} families:",
+        table(
+            [
+                "Method",
+                "Smart",
+                "Honesty",
+                "Honesty, abs(Impact)",
+                "Subsets",
+                "Model calls a sentence",
+            ],
+            (
+                [
+                    name,
+                    *(cell(own[key]) for key in ("smart", "honesty", "honesty_abs")),
+                    own["subsets"],
+                    round(own["calls"]),
+                ]
+                for name, own in result["honesty"].items()
+            ),
+        ),
+    ]
+    for key, title, percent in (
+        ("flip", "Spans that the top word flips, % (higher is better)", True),
+        (
+            "flip_gain",
+            f"Flips of {next(iter(removal))} minus each method's, in points, paired",
+            True,
+        ),
+        ("fraction", "Words removed before a flip, % (lower is better)", True),
+        ("comprehensiveness", "Comprehensiveness (higher is better)", False),
+        ("sufficiency", "Sufficiency (lower is better)", False),
+    ):
+        rows = (
+            [name, *(cell(own[op][key], percent=percent) for op in OPERATORS)]
+            for name, own in removal.items()
+        )
+        parts += [f"{title}, on {sizes['removal']} sentences:", table(["Method", *OPERATORS], rows)]
+    if result["stability"]:
+        parts += [
+            f"Stability between two seeds, on {sizes['removal']} sentences:",
+            table(
+                ["Method", "Spearman", "Same top word, %", "Substitutes shared"],
+                (
+                    [
+                        name,
+                        cell(own["spearman"]),
+                        cell(own["same_top"], percent=True),
+                        "n/a" if own["shared"] is None else f"{own['shared']:.0%}",
+                    ]
+                    for name, own in result["stability"].items()
+                ),
+            ),
+        ]
+    return "\n".join(part if part.endswith("\n") else part + "\n" for part in parts)
+
+
+def shortcut_tables(result: Result) -> str:
+    first = next(iter(result.values()))
+    obeyed = ", ".join(f"{rule} {own['obedience']:.1%}" for rule, own in result.items())
+    keys = [(rule, key) for rule in result for key in ("precision", "rank")]
+    rows = (
+        [name, *(cell(result[rule]["methods"][name][key]) for rule, key in keys)]
+        for name in first["methods"]
+    )
+    return (
+        f"Planted shortcuts, on {first['sentences']} sentences. The models obey their rules: {obeyed}.\n\n"
+        + table(["Method", *(f"{rule}: {key}" for rule, key in keys)], rows)
+    )

@@ -1,0 +1,1 @@
+"""TaSc: attention classifiers with a learned, context-free score for each word."""
