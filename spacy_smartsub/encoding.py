@@ -16,7 +16,6 @@ from .sentences import set_sentence_starts
 
 # No tokeniser makes more pieces than bytes, so this many fit BERT's 512 with room to spare.
 WINDOW_BYTES = 500
-BATCH_WORDS = 1500
 
 if hasattr(os, "register_at_fork"):
     # OpenMP's thread pool does not survive a fork: nlp.pipe(n_process=2) would hang.
@@ -93,16 +92,15 @@ def encode(
     )
 
 
-def batch_by_length(lengths: Sequence[int], *, size: int = BATCH_WORDS) -> Iterator[list[int]]:
-    """Indices in batches of like length, with at most `size` words once padded."""
-    batch: list[int] = []
-    for i in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[i] > size:
-            yield batch
-            batch = []
-        batch.append(i)
-    if batch:
-        yield batch
+@contextmanager
+def plain_attention(module: Any) -> Iterator[None]:
+    """Run a Hugging Face model without its fused attention kernel."""
+    implementation = module.config._attn_implementation
+    module.set_attn_implementation("eager")
+    try:
+        yield
+    finally:
+        module.set_attn_implementation(implementation)
 
 
 @contextmanager

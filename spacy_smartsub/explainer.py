@@ -9,8 +9,8 @@ import srsly
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
-from spacy.util import minibatch_by_words
 
+from .batching import batch_in_order
 from .errors import SmartsubError, check_format
 from .explanation import Explanation, Record, view_record, write_records
 from .methods.engine import count_variants, make_records, score_tasks
@@ -78,7 +78,7 @@ class Explainer(Pipe):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for batch in minibatch_by_words(stream, size=_BATCH_WORDS):
+        for batch in batch_in_order(stream, len, _BATCH_WORDS):
             for start in range(0, len(batch), batch_size):
                 docs = batch[start : start + batch_size]
                 try:
@@ -172,15 +172,14 @@ class Explainer(Pipe):
             self.nlp = self._source.nlp = nlp
 
     def to_parts(self) -> dict[str, bytes]:
-        """The table, and the default encoder if that chooses the substitutes: all for offline use."""
+        """The table, and the default encoder if that chooses substitutes, for offline use."""
         parts, source = {}, self.source
         needs_words = self.settings.method in SUBSTITUTING or self.settings.scope == "content"
         if source.table is not None or (needs_words and self.nlp.lang == "en"):
             parts[_TABLE] = self.table.to_bytes()
             own = source.own_encoder()
-            tags = any(
-                "token.pos" in self.nlp.get_pipe_meta(n).assigns for n in self.nlp.pipe_names
-            )
+            metas = map(self.nlp.get_pipe_meta, self.nlp.pipe_names)
+            tags = any("token.pos" in meta.assigns for meta in metas)
             if self.nlp.lang == "en" and (own is None or not (own.can_tag or tags)):
                 spare = source.get_spare().pipe.to_parts()
                 parts.update({_SPARE + name: data for name, data in spare.items()})

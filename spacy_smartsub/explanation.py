@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span, Token
 from .errors import SmartsubError, check_format
 
 FORMAT = 1
-_STORE = ("._.", "smartsub", None, None)
+_STORE: Any = ("._.", "smartsub", None, None)
 
 # One explanation as it is stored, and as JSON Lines gives it. NaN is written as None.
 Record = dict[str, Any]

@@ -27,7 +27,7 @@ def _parts(pipe: Any) -> Iterator[bytes]:
         yield pipe.table.to_bytes()
     if isinstance(pipe, SemanticRoleLabeller):
         yield json.dumps([pipe.label_data, pipe.domain, pipe.precision, pipe.descriptions]).encode()
-    model = getattr(pipe, "model", None)
+    model: Any = getattr(pipe, "model", None)
     for node in model.walk() if hasattr(model, "walk") else ():
         for name in node.param_names:
             if node.has_param(name):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -12,7 +13,7 @@ FORMAT = 1
 FRAMES_KEY = "srl"
 GOLD_KEY = "srl_gold"
 PREDICATES_KEY = "srl_predicates"
-_COMPLETE = ("._.", "srl_complete", None, None)
+_COMPLETE: Any = ("._.", "srl_complete", None, None)
 
 
 @dataclass(frozen=True)

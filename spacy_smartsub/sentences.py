@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Span, Token
@@ -99,7 +100,7 @@ def get_sentences(
 def set_sentence_starts(doc: Doc, starts: Iterable[int]) -> Doc:
     """All at once: setting `is_sent_start` scans the whole Doc for each token."""
     if len(doc):
-        flags = np.full(len(doc), -1, dtype=np.int64)
+        flags: Any = np.full(len(doc), -1, dtype=np.int64)
         flags[[0, *starts]] = 1
         doc.from_array(["SENT_START"], flags.view(np.uint64))
     return doc

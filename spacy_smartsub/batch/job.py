@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..api import load
+from ..batching import batch_in_order
 from ..corpus.jsonl import Item
 from ..corpus.records import record_to_doc
 from ..errors import SmartsubError
@@ -73,7 +74,7 @@ def make_doc(nlp: Language, item: Item) -> Doc:
 
 def process(nlp: Language, items: Iterable[Item]) -> Iterator[tuple[Item, Doc | SmartsubError]]:
     """Each item's Doc, or the reason why it has none."""
-    for batch in _batches(items):
+    for batch in batch_in_order(items, _size, _BATCH_CHARACTERS):
         try:
             docs = list(nlp.pipe([make_doc(nlp, item) for item in batch]))
         except Exception:
@@ -93,14 +94,5 @@ def _process_alone(nlp: Language, item: Item) -> Doc | SmartsubError:
         return SmartsubError(f"{item.where}: {type(error).__name__}: {error}")
 
 
-def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    batch: list[Item] = []
-    size = 0
-    for item in items:
-        batch.append(item)
-        size += len(item.content if isinstance(item.content, str) else item.content["text"]) + 1
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _size(item: Item) -> int:
+    return len(item.content if isinstance(item.content, str) else item.content["text"])

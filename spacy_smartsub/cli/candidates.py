@@ -58,7 +58,7 @@ def candidates(
     table = build_table(
         progress(_tagged(nlp, files), None, "Documents"),
         encoders[encoder or next(iter(encoders))],
-        language=nlp.lang,
+        language=str(nlp.lang),
         tagger=default_encoder(base_encoder) if nlp.lang == "en" else None,
         min_count=min_count,
         max_size=max_size,

@@ -31,6 +31,7 @@ def evaluate(
         Path | None, Option("--output", "-o", help="Write the results as JSON too.")
     ] = None,
     target: shared.Target = None,
+    domain: Annotated[str | None, Option(help="srl's roles: biomedical or general.")] = None,
     accuracy: Annotated[bool, Option(help="Score srl's frames.")] = True,
     shortcuts: Annotated[bool, Option(help="With --method, run the planted shortcuts.")] = True,
     sentences: Annotated[int, Option(min=1, help="Sentences for Smart and Honesty.")] = 400,
@@ -53,7 +54,7 @@ def evaluate(
     settings = shared.given(
         target=target, scope=scope, samples=samples, seed=seed, candidates=candidates
     )
-    srl = shared.given(precision=precision, base_encoder=base_encoder)
+    srl = shared.given(domain=domain, precision=precision, base_encoder=base_encoder)
     nlp = Job(model, (), srl, settings, gpu_id).load()
     explainer = explainers(nlp)[0]
     is_srl = nlp.get_pipe_meta(explainer.target).factory == "srl"

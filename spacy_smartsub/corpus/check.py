@@ -27,7 +27,8 @@ def check_data(splits: Mapping[str, Sequence[Doc]], nlp: Language) -> Findings:
     """splits: by name, with the training data first."""
     findings = Findings()
     for name, docs in splits.items():
-        counts, roles = findings.counts[name], findings.roles[name] = Counter(), Counter()
+        counts = findings.counts.setdefault(name, Counter())
+        roles = findings.roles.setdefault(name, Counter())
         for number, doc in enumerate(docs, 1):
             frames = read_frames(doc)
             counts.update(documents=1, tokens=len(doc), frames=len(frames))

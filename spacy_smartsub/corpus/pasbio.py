@@ -55,10 +55,9 @@ def _examples(file: Path) -> list[Any]:
 
 
 def _align(example: Any, nlp: Language) -> Doc:
-    roleset = next(example.iterancestors("roleset"), {})
-    sense = roleset.get("id", "").strip().lower() or None
+    sense = example.xpath("string(ancestor::roleset/@id)").strip().lower() or None
     # File names are unreliable; the lemma attribute is not.
-    lemma = next(example.iterancestors("predicate"), {}).get("lemma", "").strip().lower()
+    lemma = example.xpath("string(ancestor::predicate/@lemma)").strip().lower()
     doc = nlp.make_doc(text_of(example.find("text")))
     if not lemma or not len(doc):
         raise SmartsubError("the example has no <text>, or its <predicate> has no lemma.")

@@ -17,6 +17,7 @@ def parse_xml(path: Path) -> Any:
     data = read_bytes(path)
     # Editors re-save a file and leave its declaration alone; PASBio+ itself holds UTF-8
     # under an ISO-8859-1 declaration. Bytes that are valid Unicode are taken as such.
+    encoding: str | None
     try:
         text = data.decode("utf-16" if data[:2] in UTF16_MARKS else "utf-8-sig")
         data, encoding = text.lstrip().encode("utf-8"), "utf-8"

@@ -47,4 +47,4 @@ def estimate_mean(families: Sequence[str], values: Sequence[float]) -> dict[str,
     """The mean of the values that are not NaN."""
     numbers = np.array(values, dtype=float)
     known = np.flatnonzero(np.isfinite(numbers))
-    return estimate([families[i] for i in known], lambda rows: numbers[known[rows]].mean())
+    return estimate([families[i] for i in known.tolist()], lambda rows: numbers[known[rows]].mean())

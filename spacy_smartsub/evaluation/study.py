@@ -157,7 +157,7 @@ class Study:
     def removal(
         self, methods: Mapping[str, Settings], count: int, *, reference: str
     ) -> dict[str, Any]:
-        """Method -> operator -> measure. `flip_gain` is the reference's flips minus the method's."""
+        """Method -> operator -> measure. `flip_gain` is the reference's flips minus its own."""
         everything: dict[str, Settings | str] = {**methods, **{name: name for name in CONTROLS}}
         rows: dict[tuple[str, str], list[dict[str, float]]] = {}
         families: list[str] = []

@@ -116,6 +116,7 @@ def shortcut_tables(result: Result) -> str:
         for name in first["methods"]
     )
     return (
-        f"Planted shortcuts, on {first['sentences']} sentences. The models obey their rules: {obeyed}.\n\n"
+        f"Planted shortcuts, on {first['sentences']} sentences. "
+        f"The models obey their rules: {obeyed}.\n\n"
         + table(["Method", *(f"{rule}: {key}" for rule, key in keys)], rows)
     )

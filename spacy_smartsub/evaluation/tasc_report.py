@@ -74,7 +74,8 @@ def study_tables(results: Results) -> str:
             ],
             claims,
         )
-        + "\nEach model, averaged over seeds. A cell is flips by the top word, % / words to a flip, %:\n\n"
+        + "\nEach model, averaged over seeds. "
+        + "A cell is flips by the top word, % / words to a flip, %:\n\n"
         + table(["Encoder", "Attention", "Scaling", "Accuracy", *ALL_RANKINGS], rows)
     )
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..batching import batch_in_order
 from ..bio import LabelledSpan
 from ..errors import SmartsubWarning
 from ..explanation import Record
@@ -32,7 +33,7 @@ _METHODS: dict[str, Callable[[Sequence[Task], Runner], list[Scores]]] = {
 
 
 def score_tasks(tasks: Sequence[Task], runner: Runner) -> Iterator[Scores]:
-    for group in _groups(tasks):
+    for group in batch_in_order(tasks, lambda task: len(task.sentence), _GROUP_WORDS):
         runner.prepare(group)
         for task, scores in zip(
             group, _METHODS[runner.settings.method](group, runner), strict=True
@@ -40,17 +41,6 @@ def score_tasks(tasks: Sequence[Task], runner: Runner) -> Iterator[Scores]:
             scores.impact[[subject.missed for subject in task.subjects]] = np.nan
             scores.usefulness[[subject.gold is None for subject in task.subjects]] = np.nan
             yield scores
-
-
-def _groups(tasks: Sequence[Task]) -> Iterator[list[Task]]:
-    group: list[Task] = []
-    for task in tasks:
-        group.append(task)
-        if sum(len(member.sentence) for member in group) >= _GROUP_WORDS:
-            yield group
-            group = []
-    if group:
-        yield group
 
 
 def count_variants(task: Task, runner: Runner) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..encoding import BATCH_WORDS, batch_by_length
+from ..batching import BATCH_WORDS, batch_by_length
 from ..errors import SmartsubWarning
 from ..predictors.base import Predictor, Tagged
 from ..predictors.variants import Variant

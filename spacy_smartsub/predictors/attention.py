@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..encoding import Words
+from ..encoding import Words, plain_attention
 from ..errors import SmartsubError
 
 
@@ -28,12 +28,8 @@ def word_attention(layer: Any, sentence: Words) -> np.ndarray:
             f"The method 'attention' needs the sentence in one window of {limit} word pieces, "
             f"and the one that starts {text[:40]!r} has {len(pieces)}. Use another method."
         )
-    implementation = module.config._attn_implementation
-    module.eval().set_attn_implementation("eager")  # Fused kernels keep no attention weights.
-    try:
+    with plain_attention(module.eval()):  # Fused kernels keep no attention weights.
         outputs = module(**inputs.to(module.device), output_attentions=True)
-    finally:
-        module.set_attn_implementation(implementation)
     attention = outputs.attentions[-1][0].mean(dim=0).cpu().numpy()
     starts, ends = np.array(bounds).T[:, :, None]
     owns = ((pieces[:, 0] < ends) & (pieces[:, 1] > starts)).astype(float)  # (n_words, n_pieces)

@@ -25,7 +25,7 @@ class Component:
         self.name = name
         self.pipe: Any = nlp.get_pipe(name)
         self.upstream = _find_upstream(nlp, name)
-        models = [pipe.model for pipe in (self.pipe, *self.upstream)]
+        models = [self.pipe.model, *(encoder.model for encoder in self.upstream)]
         self.transformer = next(filter(None, map(find_transformer, models)), None)
 
     @property

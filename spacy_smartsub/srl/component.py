@@ -15,8 +15,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model, Optimizer
 
+from ..batching import batch_by_length
 from ..corpus.frame_files import read_descriptions
-from ..encoding import Words, batch_by_length, encode, find_listeners
+from ..encoding import Words, encode, find_listeners
 from ..errors import SmartsubError
 from ..frames import Frame, write_frames
 from ..pretrained import DOMAINS, FOLDER

@@ -9,7 +9,7 @@ import torch
 from thinc.api import xp2torch
 from torch import Tensor
 
-from ..encoding import batch_by_length
+from ..batching import batch_by_length
 from ..roles import INVENTORIES
 from .labels import PREDICATE_TAGS, Labels
 from .network import Head, Predicates

@@ -1,7 +1,7 @@
 """One training step of the `srl` model."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,7 +12,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model, set_dropout_rate, torch2xp, xp2torch
 
-from ..encoding import encode, find_listeners, find_transformer
+from ..batching import batch_by_length
+from ..encoding import encode, find_listeners, find_transformer, plain_attention
 from ..errors import SmartsubError
 from .labels import Labels
 from .loss import Targets, compute_loss, make_targets
@@ -20,6 +21,7 @@ from .network import Head
 
 # A fresh head needs far larger steps than a pretrained transformer can bear.
 _HEAD_RATE = 8.0
+_GROUP_PIECES = 900
 _UNKNOWN_WORD = "\N{SNOWMAN WITHOUT SNOW}"
 
 
@@ -47,16 +49,40 @@ def update_model(
     if find_listeners(model):
         vectors, backprop = _listen_to_sentences(model, examples, nested)
     else:
-        sentences = [_drop_words(targets, model.attrs["word_dropout"]) for targets in batch]
-        vocab = examples[0].predicted.vocab
-        with _tuning(model):
-            vectors, backprop = encode(model.get_ref("tok2vec"), vocab, sentences, is_train=True)
+        batch, vectors, backprop = _encode_in_groups(model, batch)
     inputs = xp2torch(vectors, requires_grad=True)
     loss = compute_loss(head.train(), labels, inputs, batch)
     loss.backward()
     assert inputs.grad is not None
     backprop(torch2xp(inputs.grad.contiguous()))
     return float(loss.detach())
+
+
+def _encode_in_groups(model: Model, batch: list[Targets]) -> tuple[list[Targets], Any, Callable]:
+    """Sentences of equally many words differ much in word pieces, and padding is wasted work.
+
+    RETURNS: the batch in its new order, its vectors, and their backprop.
+    """
+    sentences = [_drop_words(targets, model.attrs["word_dropout"]) for targets in batch]
+    groups = [list(range(len(batch)))]
+    layer, vocab = find_transformer(model), batch[0].sentence.doc.vocab
+    if layer is not None and layer.transformer.device.type == "cpu":
+        pieces = layer.tokenizer([" ".join(s.words) for s in sentences], verbose=False)["input_ids"]
+        groups = list(batch_by_length([len(own) for own in pieces], size=_GROUP_PIECES))
+    with _tuning(model):
+        parts = [
+            encode(model.get_ref("tok2vec"), vocab, [sentences[i] for i in group], is_train=True)
+            for group in groups
+        ]
+
+    def backprop(gradient: Any) -> None:
+        start = 0
+        for vectors, backprop_group in parts:
+            backprop_group(gradient[start : start + len(vectors)])
+            start += len(vectors)
+
+    ordered = [batch[i] for group in groups for i in group]
+    return ordered, model.ops.xp.concatenate([vectors for vectors, _ in parts]), backprop
 
 
 @contextmanager
@@ -69,7 +95,13 @@ def _tuning(model: Model) -> Iterator[None]:
     layer.transformer.get_input_embeddings().requires_grad_(False)
     # Twice as fast on a CPU with bfloat16 instructions, and far slower on one without.
     halve = model.attrs["bfloat16"] and torch.cpu._is_avx512_bf16_supported()
-    with layer.transformer.register_forward_hook(_to_float32), torch.autocast("cpu", enabled=halve):
+    module = layer.transformer
+    # On a CPU, the fused attention kernel's backward pass is ten times slower than the plain one.
+    with (
+        plain_attention(module) if module.device.type == "cpu" else nullcontext(),
+        module.register_forward_hook(_to_float32),
+        torch.autocast("cpu", enabled=halve),
+    ):
         yield
 
 
@@ -104,7 +136,7 @@ def _drop_words(targets: Targets, rate: float) -> Any:
     hidden = (np.random.random(len(sentence)) < rate) & (targets.predicate_tags <= 0)
     words = list(sentence.words)
     spaces = list(sentence.spaces)
-    for i in np.flatnonzero(hidden):
+    for i in np.flatnonzero(hidden).tolist():
         if len(words[i]) > 4:
             words[i] = _UNKNOWN_WORD
             spaces[max(i - 1, 0)] = spaces[i] = True

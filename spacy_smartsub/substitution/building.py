@@ -8,7 +8,7 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from ..encoding import batch_by_length
+from ..batching import batch_by_length
 from ..errors import SmartsubError
 from ..inflection import dictionary_lemmas, is_form, possible_lemmas
 from ..sentences import Sentence, fits, get_sentences
@@ -69,7 +69,7 @@ def build_table(
     keys = sorted(sorted(keys, key=lambda key: (-sums[key].count, key))[:max_size])
     if not keys:
         raise SmartsubError(
-            f"The corpus gave no candidates: no whole, tagged word occurs {min_count} or more times."
+            f"The corpus gave no candidates: no whole, tagged word occurs {min_count}+ times."
         )
     entries = [
         Entry(

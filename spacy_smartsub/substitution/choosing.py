@@ -91,7 +91,7 @@ class Chooser:
             # Cosine ignores length, so it is taken once and `sum` cannot round apart from `mean`.
             similarity = np.einsum("cw,w->c", pool.directions, unit(vector))
             if settings.similarity == "cosine_module":
-                norm, norms = np.linalg.norm(vector, keepdims=True), pool.norms
+                norm, norms = np.linalg.norm(vector[None], axis=1), pool.norms
                 if settings.pooling == "sum":
                     norm, norms = norm * self.encoder.count_pieces(word), norms * pool.pieces
                 similarity = similarity * module(norm, norms)[0]

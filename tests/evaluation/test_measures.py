@@ -1,0 +1,89 @@
+import json
+from unittest import mock
+
+import numpy as np
+import pytest
+from helpers import LABELS, SAMPLE, river_tagger, smartsub
+
+from spacy_smartsub.bio import TagSet
+from spacy_smartsub.evaluation.bootstrap import estimate_mean
+from spacy_smartsub.evaluation.controls import control_scores
+from spacy_smartsub.evaluation.correlation import Judged, honesty, score_stability, subset_points
+from spacy_smartsub.evaluation.removal import Remover, rank
+from spacy_smartsub.evaluation.shortcuts import precision_and_rank
+from spacy_smartsub.methods.runner import Runner
+from spacy_smartsub.methods.task import Task
+from spacy_smartsub.predictors.function import FunctionPredictor
+from spacy_smartsub.settings import Settings
+
+
+@pytest.fixture
+def remover(blank):
+    predictor = FunctionPredictor(river_tagger, TagSet(LABELS))
+    (case,) = predictor.cases(blank("The river floods the bank"))
+    return Remover(Task(case), Runner(predictor, None, Settings(scope="all")), "delete")
+
+
+def test_flips(remover):
+    assert remover.flips([[1, 0, 2, 3, 4]]) == [{"flip": 1, "fraction": 0.2}]
+    assert remover.flips([[0, 2, 3, 1, 4]]) == [{"flip": 0, "fraction": 0.8}]
+    assert remover.flips([[0, 2]]) == [{"flip": 0, "fraction": 1}]
+
+
+def test_comprehensiveness_and_sufficiency(remover):
+    # The shares of five words take the top 1, 1, 1, 1 and 3.
+    (found,) = remover.erasure([[1, 4, 0, 2, 3]])
+    assert found == pytest.approx(
+        {"comprehensiveness": (4 * 0.7 + 0.9) / 5, "sufficiency": 4 * 0.9 / 5}
+    )
+
+
+def test_rankings(remover):
+    assert rank(np.array([0.1, np.nan, -0.5, 0.3]), [0, 1, 2, 3]) == [3, 0, 2, 1]
+    assert rank(control_scores("nearest first", remover.task)[0], range(5)) == [4, 3, 2, 1, 0]
+
+
+def test_ties_earn_what_chance_would():
+    assert precision_and_rank(np.array([0.9, 0.1, 0.8, 0.0]), [0, 1]) == (0.5, 2)
+    assert precision_and_rank(np.zeros(4), [0, 1]) == (0.5, 2.5)
+
+
+def test_honesty_drops_small_and_constant_subsets():
+    impact = np.array([-3.0, 1, 2, np.nan])
+
+    def subset(name, brier, usefulness, size=5):
+        return [Judged("f", name, brier, impact, np.array([*usefulness, 0.0]))] * size
+
+    good = subset("a", 0.1, [1, 2, 3]) + subset("b", 0.3, [1, 3, 2]) + subset("c", 0.6, [3, 2, 1])
+    everything = good + subset("small", 0, [3, 2, 1], 4) + subset("constant", 0, [1, 1, 1])
+    np.testing.assert_allclose(subset_points(everything), [(1, 0.9), (0.5, 0.7), (-1, 0.4)])
+    assert honesty(everything) == pytest.approx(1)
+    assert honesty(everything, signed=False) == pytest.approx(-0.5)
+
+
+def test_stability():
+    a, b = np.array([1.0, 2, 3]), np.array([3.0, 2, 1])
+    found = score_stability(["f", "g"], [a, a], [a, b])
+    assert (found["spearman"]["value"], found["same_top"]["value"]) == (0, 0.5)
+
+
+def test_intervals_resample_families_not_sentences():
+    values = [0.0] * 50 + [1.0] * 50
+    two = estimate_mean(["a"] * 50 + ["b"] * 50, values)
+    many = estimate_mean([str(i) for i in range(100)], values)
+    assert (two["low"], two["high"]) == (0, 1) and 0.35 < many["low"] < 0.5 < many["high"] < 0.65
+
+
+def test_evaluate_runs_everything_and_resumes_from_its_cache(tmp_path):
+    command = ["evaluate", SAMPLE / "train.jsonl", "--method", "original", "--method", "mask"]
+    command += ["--removal-sentences", 4, "--cache", tmp_path / "cache", "-o", tmp_path / "a.json"]
+    first = smartsub(*command)
+    result = json.loads((tmp_path / "a.json").read_text())
+    assert (
+        first.code == 0 and result["accuracy"]["predicates_given"]["roles"]["ARG0"]["value"] > 0.8
+    )
+    assert result["methods"]["honesty"]["mask"]["calls"] > 3
+    planted = result["shortcuts"]["one"]
+    assert planted["obedience"] >= 0.95 and planted["methods"]["original"]["rank"]["value"] == 1
+    with mock.patch.object(Runner, "measure", side_effect=AssertionError):
+        assert smartsub(*command, "--no-shortcuts", "--no-accuracy").out in first.out

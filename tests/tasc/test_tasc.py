@@ -1,0 +1,102 @@
+from itertools import product
+
+import numpy as np
+import pytest
+import spacy
+import torch
+from helpers import ROOT, fit
+from spacy.cli.train import train
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from spacy_smartsub import SmartsubError, word_scores
+from spacy_smartsub.corpus.docbin import write_docbin
+from spacy_smartsub.tasc.architecture import get_network, rank_words
+from spacy_smartsub.tasc.network import ATTENTIONS, ENCODERS, PAD, SCALINGS
+
+TEXT = "a good film"
+
+
+def documents(nlp):
+    for noun, word in product(("film", "book", "meal", "long play"), ("good", "bad")):
+        doc = nlp.make_doc(f"a {word} {noun}")
+        doc.cats = {"POS": float(word == "good"), "NEG": float(word == "bad")}
+        yield doc
+
+
+def classifier(steps, **model):
+    nlp = spacy.blank("en")
+    if model.get("encoder") != "transformer":
+        model = {"embeddings": None, "embedding_width": 16, **model}
+    model = {"@architectures": "spacy-smartsub.TaSc.v1", "max_words": 50, **model}
+    nlp.add_pipe("textcat", config={"model": model})
+    return fit(nlp, [Example(doc, doc) for doc in documents(nlp)], steps, rate=0.003)
+
+
+MODELS = [*product(SCALINGS, ATTENTIONS, ENCODERS[:4]), ("conv", "dot", "transformer")]
+
+
+@pytest.mark.parametrize(("scaling", "attention", "encoder"), MODELS)
+def test_each_model_learns_and_has_true_gradients(scaling, attention, encoder):
+    steps = 15 if encoder == "transformer" else 50
+    nlp = classifier(steps, scaling=scaling, attention=attention, encoder=encoder)
+    assert nlp(TEXT).cats["POS"] > 0.5 > nlp("a bad film").cats["POS"]
+    batched = list(nlp.pipe([TEXT, "a bad long play indeed", ""]))[0]
+    assert batched.cats["POS"] == pytest.approx(nlp(TEXT).cats["POS"], abs=1e-5)
+    for words in ([], ["qzx", "vvk"], ["pad"], [PAD, PAD]):
+        scores = nlp.get_pipe("textcat").model.predict([Doc(nlp.vocab, words)])
+        assert scores.sum() == pytest.approx(1, abs=1e-5)
+
+    model = nlp.get_pipe("textcat").model
+    found, network = rank_words(model, nlp(TEXT)), get_network(model).double()
+    with torch.no_grad():
+        alpha, scaled = network.attend([TEXT.split()])
+        steps = 1e-4 * torch.eye(3)
+        changes = network.classify(alpha + steps, scaled) - network.classify(alpha - steps, scaled)
+    positive = nlp.get_pipe("textcat").labels.index("POS")
+    np.testing.assert_allclose(found["grad"], changes[:, positive] / 2e-4, atol=1e-3)
+    np.testing.assert_allclose(found["alpha_grad"], found["alpha"] * found["grad"], atol=1e-6)
+    assert found["alpha"].sum() == pytest.approx(1)
+
+
+def test_the_scores_follow_their_formulas():
+    for scaling in SCALINGS:
+        network = get_network(classifier(1, scaling=scaling).get_pipe("textcat").model).eval()
+        (e,), (s,) = network.embed(["good"])
+        weighted = network.u.weight[network.words["good"]] * e
+        wanted = {"none": torch.tensor(1.0), "conv": network.channels(weighted).sum()}
+        assert s.item() == pytest.approx(wanted.get(scaling, weighted.sum()).item(), abs=1e-6)
+        assert network.u.weight.shape[1] == (16 if scaling == "feature" else 1)
+
+
+def test_padding_gets_no_attention_and_the_word_pad_does():
+    nlp = classifier(1)
+    alpha = rank_words(nlp.get_pipe("textcat").model, Doc(nlp.vocab, ["pad", PAD]))["alpha"]
+    assert alpha.tolist() == [1, 0]
+
+
+def test_rankings_are_methods_of_the_explainer():
+    nlp = classifier(60, encoder="mlp")
+    for method in ("alpha", "grad", "alpha_grad", "mask"):
+        config = {"target": "textcat", "method": method, "scope": "all"}
+        nlp.add_pipe("smartsub_explainer", method, config=config)
+    found = {e.method: e for e in nlp(TEXT)._.explanations}
+    assert found["alpha_grad"].impact.argmax() == found["mask"].impact.argmax() == 1
+    assert found["alpha"].impact.sum() == pytest.approx(1, abs=1e-5)
+    scores = word_scores(nlp)
+    assert scores[0][1] > scores[-1][1] and {scores[0][0], scores[-1][0]} & {"good", "bad"}
+
+
+def test_mistakes_are_named(explain_with):
+    with pytest.raises(SmartsubError, match="Choose from none, linear"):
+        classifier(0, scaling="cubic")
+    with pytest.raises(SmartsubError, match="TaSc"):
+        explain_with("Zinc blocks it.", method="alpha")
+
+
+def test_the_config_trains_and_the_model_loads(blank, tmp_path):
+    write_docbin(tmp_path / "data.spacy", list(documents(blank)) * 40)
+    overrides = {f"paths.{name}": str(tmp_path / "data.spacy") for name in ("train", "dev")}
+    train(ROOT / "configs" / "tasc.cfg", tmp_path / "out", overrides=overrides)
+    nlp = spacy.load(tmp_path / "out" / "model-last")
+    assert nlp(TEXT).cats["POS"] > 0.7 and "good" in dict(word_scores(nlp))
