@@ -8,6 +8,8 @@ from .errors import SmartsubError
 
 # (label, start, end), with `end` exclusive.
 LabelledSpan = tuple[str, int, int]
+# Bounds the search in a long list whose every item looks like the same argument.
+_MAX_PLACES = 6
 
 
 class TagSet:
@@ -52,11 +54,14 @@ class TagSet:
     def spans(self, tags: np.ndarray) -> list[LabelledSpan]:
         return spans_from_tags([self.tags[i] for i in tags.tolist()])
 
-    def decode(self, probabilities: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    def decode(
+        self, probabilities: np.ndarray, lengths: np.ndarray, *, once: Sequence[str] = ()
+    ) -> np.ndarray:
         """Viterbi: I-X may only follow B-X or I-X.
 
         probabilities: (n_sequences, n_words, n_tags), padded
         lengths: (n_sequences,)
+        once: labels that may have only one span in a sequence
         RETURNS: (n_sequences, n_words); O past each length.
         """
         padding = np.arange(probabilities.shape[1]) >= lengths[:, None]
@@ -67,11 +72,32 @@ class TagSet:
         opener[self._inside] = self._begin
         before = np.pad(tags, ((0, 0), (1, 0)), constant_values=self.outside)[:, :-1]
         broken = ((opener[tags] >= 0) & (before != tags) & (before != opener[tags])).any(axis=1)
+        single = np.array([self.index[f"B-{label}"] for label in once], dtype=np.intp)
+        broken |= ((tags[..., None] == single).sum(axis=1) > 1).any(axis=1)
         if broken.any():
             scores = np.log(np.maximum(probabilities[broken], 1e-30))
             scores[padding[broken]] = np.where(np.arange(len(self)) == self.outside, 0, -np.inf)
-            tags[broken] = self._viterbi(scores)
+            tags[broken] = self._without_repeats(scores, single)
         return tags
+
+    def _without_repeats(self, scores: np.ndarray, single: np.ndarray) -> np.ndarray:
+        """Mend one repeated label at a time: let it open at each of its places, and keep the best."""
+        paths, steps = self._viterbi(scores), np.arange(scores.shape[1])
+        while (repeated := (paths[..., None] == single).sum(axis=1) > 1).any():
+            rows = np.flatnonzero(repeated.any(axis=1))
+            begins = single[repeated[rows].argmax(axis=1)]
+            opens = paths[rows] == begins[:, None]
+            owner, place = np.nonzero(opens & (opens.cumsum(axis=1) <= _MAX_PLACES))
+            trials, each = scores[rows[owner]], np.arange(len(owner))
+            kept = trials[each, place, begins[owner]]
+            trials[each, :, begins[owner]] = -np.inf
+            trials[each, place, begins[owner]] = kept
+            found = self._viterbi(trials)
+            totals = trials[each[:, None], steps, found].sum(axis=1, dtype=np.float64)
+            for k, row in enumerate(rows):
+                best = np.where(owner == k, totals, -np.inf).argmax()
+                scores[row], paths[row] = trials[best], found[best]
+        return paths
 
     def _viterbi(self, scores: np.ndarray) -> np.ndarray:
         n_sequences, n_words, _ = scores.shape

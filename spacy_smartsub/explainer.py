@@ -164,7 +164,7 @@ class Explainer(Pipe):
             if needed > self.max_variants:
                 raise SmartsubError(
                     f"Explaining this document takes up to {needed:,} variants, past the limit of "
-                    f"{self.max_variants:,}. Split it, explain fewer spans, or raise `max_variants`."
+                    f"{self.max_variants:,}. Split it, explain less, or raise `max_variants`."
                 )
 
     def initialize(self, get_examples: Any = None, *, nlp: Language | None = None) -> None:

@@ -191,10 +191,12 @@ def make_sentence_windows() -> Callable:
 
 
 @registry.readers("spacy-smartsub.TrainingCorpus.v1")
-def make_training_corpus(path: Path | None, family_weight: float = 0.0) -> Callable:
+def make_training_corpus(
+    path: Path | None, family_weight: float = 0.0, complete_weight: float = 1.0
+) -> Callable:
     from .corpus.training import TrainingCorpus
 
-    return TrainingCorpus(_corpus_path(path), family_weight)
+    return TrainingCorpus(_corpus_path(path), family_weight, complete_weight)
 
 
 @registry.readers("spacy-smartsub.PredicatesGivenCorpus.v1")

@@ -88,6 +88,11 @@ def normalise_role(label: str) -> str:
     return f"{link}ARG{number or 'M-' + modifier}{function}"
 
 
+def count_pasbio_roles(sense: str) -> int:
+    """How many numbered roles a roleset has; 0 for one that PASBio lacks."""
+    return len(_PASBIO.get(sense, ()))
+
+
 def describe_role(role: str, *, sense: str | None, inventory: str | None) -> str:
     """A few words on a role, or "" for one that we do not know."""
     for prefix, link in (("R-", "refers to"), ("C-", "continues")):

@@ -21,6 +21,13 @@ def test_an_inside_tag_after_outside_gets_a_beginning():
     assert TAGS.spans(TAGS.decode(scores, np.array([3]))[0]) == [("ARG1", 1, 3)]
 
 
+def test_a_label_that_may_occur_once_is_joined_or_dropped():
+    split = [[0.1, 0.9, 0, 0, 0], [0.1, 0.6, 0.3, 0, 0], [1, 0, 0, 0, 0]]
+    apart = [[0.4, 0.6, 0, 0, 0], [1, 0, 0, 0, 0], [0.1, 0.9, 0, 0, 0]]
+    paths = TAGS.decode(np.array([split, apart]), np.array([3, 3]), once=["ARG0"])
+    assert [TAGS.spans(path) for path in paths] == [[("ARG0", 0, 2)], [("ARG0", 2, 3)]]
+
+
 @given(st.integers(0, 10**6), st.lists(st.integers(1, 4), min_size=1, max_size=3))
 def test_decoding_finds_the_best_valid_path_whatever_the_padding(seed, lengths):
     scores = np.random.default_rng(seed).dirichlet(np.ones(5), (len(lengths), max(lengths)))

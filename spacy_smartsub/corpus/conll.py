@@ -147,6 +147,8 @@ def format_props(doc: Doc, frames: Sequence[Frame], *, words: bool) -> str:
                 raise SmartsubError(f"Two frames share the predicate {frame.predicate.text!r}.")
             lemma, _, number = (frame.sense or "").rpartition(".")
             targets[i] = "_".join((lemma or sentence.words[i].lower()).split())
+            if targets[i] == "-" or "*" in targets[i]:
+                targets[i] = "_"  # These would be read as no target, or as a bracket.
             numbers[i] = number if lemma else "XX"
         columns = [targets, *(_bracket_column(sentence, frame) for frame in own)]
         if words:

@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..frames import PREDICATES_KEY, Argument, Frame, read_frames, write_frames
+from ..frames import PREDICATES_KEY, Argument, Frame, is_complete, read_frames, write_frames
 from ..sentences import set_sentence_starts
 from .docbin import read_docbin
 from .metadata import get_metadata
@@ -23,10 +23,13 @@ _AUXILIARIES = frozenset("be been being have to get yet even also".split())
 
 @dataclass
 class TrainingCorpus:
-    """family_weight: each paraphrase family counts as this many sentences; 0 leaves it be."""
+    """family_weight: each paraphrase family counts as this many sentences; 0 leaves it be.
+    complete_weight: each fully annotated document counts as this many.
+    """
 
     path: Path
     family_weight: float
+    complete_weight: float
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         docs = list(read_docbin(self.path, nlp.vocab))
@@ -38,6 +41,7 @@ class TrainingCorpus:
             if any(frame.inventory == "pasbio" for frame in frames):
                 write_frames(doc, map(mark_negation, frames))
             share = self.family_weight / sizes[group] if group else 1.0
+            share *= self.complete_weight if is_complete(doc) else 1.0
             for _ in range(math.ceil(share)):
                 tokenise = generator.choice([copy_tokens, copy_tokens, join_hyphens, None])
                 predicted = tokenise(doc) if tokenise else nlp.make_doc(doc.text)

@@ -55,6 +55,15 @@ def score_senses(
     return head.score_senses(vectors, *torch.tensor([senses, numbers], device=vectors.device))
 
 
+def renumber_logits(logits: Tensor, labels: Labels, queries: Sequence[Query]) -> Tensor:
+    """logits: (n_queries, n_words, n_tags) from the head. RETURNS: them in each roleset's order."""
+    columns, bias = (
+        torch.tensor(np.stack(part), device=logits.device)[:, None]
+        for part in zip(*(labels.columns(query.sense) for query in queries), strict=True)
+    )
+    return logits.gather(2, columns.expand_as(logits)) + bias
+
+
 class Reading:
     """A batch of encoded sentences, which any number of predicates can query."""
 
@@ -98,13 +107,14 @@ class Reading:
             used, predicates.sentence = predicates.sentence.unique(return_inverse=True)
             vectors = self._vectors[used, : int(lengths[batch].max())]
             logits = self._head.score_arguments(vectors, self._sizes[used], predicates)
+            logits = renumber_logits(logits, self._labels, [queries[i] for i in batch])
             probabilities = logits.softmax(-1).cpu().numpy()
             for row, i in enumerate(batch):
                 # A predicate is never part of its own arguments.
                 own = probabilities[row, queries[i].start : queries[i].end]
                 own[:] = 0
                 own[:, tagset.outside] = 1
-            tags = tagset.decode(probabilities, lengths[batch])
+            tags = tagset.decode(probabilities, lengths[batch], once=self._labels.unique_roles)
             for row, i in enumerate(batch):
                 results[i] = probabilities[row, : lengths[i]], tags[row, : lengths[i]]
         return [results[i] for i in range(len(queries))]

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from spacy.tokens import Doc
 
 from ..bio import TagSet
@@ -15,6 +16,7 @@ from ..inflection import possible_lemmas
 from ..roles import INVENTORIES
 from ..sentences import clean_word
 from .network import N_SENSE_NUMBERS
+from .renumbering import renumber
 
 PREDICATE_TAGS = TagSet.from_labels(["V"])
 
@@ -39,6 +41,9 @@ class Labels:
         self.rolesets = {name: list(aliases) for name, aliases in (rolesets or {}).items()}
         self.inventories = list(inventories)
         self.argument_tags = TagSet.from_labels(self.roles)
+        # A frame has each numbered role once; a second part is C-, and a reference R-.
+        self.unique_roles = [role for role in self.roles if re.fullmatch("ARG[0-9]", role)]
+        self._columns: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         self.senses = ["", *self.rolesets]
         self.sense_index = {name: i for i, name in enumerate(self.senses)}
         self.word_class_index = {name: i for i, name in enumerate(self.word_classes)}
@@ -84,6 +89,13 @@ class Labels:
         """The 1 of "bind.01": low numbers are the common senses of any lemma."""
         number = self.senses[index].rpartition(".")[2]
         return min(int(number), N_SENSE_NUMBERS - 1) if number.isdecimal() else 0
+
+    def columns(self, sense: int) -> tuple[np.ndarray, np.ndarray]:
+        """The head's column and a bias for each argument tag, under a sense."""
+        roleset = self.senses[sense] if self.senses[sense].startswith("pasbio:") else ""
+        if roleset not in self._columns:
+            self._columns[roleset] = renumber(roleset, self.roles)
+        return self._columns[roleset]
 
     def index_of(self, inventory: str, sense: str | None) -> int:
         return self.sense_index.get(f"{inventory}:{sense}", 0)

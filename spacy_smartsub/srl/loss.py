@@ -16,7 +16,7 @@ from ..corpus.training import WEIGHT_KEY
 from ..errors import SmartsubError, SmartsubWarning
 from ..frames import Frame, is_complete, read_frames
 from ..sentences import Sentence, get_sentences
-from .inference import Query, pad, score_senses, stack_queries
+from .inference import Query, pad, renumber_logits, score_senses, stack_queries
 from .labels import PREDICATE_TAGS, Labels
 from .network import Head
 
@@ -24,7 +24,8 @@ UNKNOWN = -100
 # Keeps probabilities off 0 and 1, where an explanation could no longer see them move.
 _LABEL_SMOOTHING = 0.02
 # The head must also cope with a predicate that has no sense, or the wrong one.
-_SENSE_DROPOUT = {"propbank": 0.3, "pasbio": 0.1}
+# A PASBio sense is never hidden, since it decides how the roles are numbered.
+_SENSE_DROPOUT = {"propbank": 0.3, "pasbio": 0.0}
 _AUXILIARY_WEIGHT = 0.4
 
 
@@ -153,7 +154,9 @@ def compute_loss(head: Head, labels: Labels, flat: Tensor, batch: Sequence[Targe
     if queries:
         predicates = stack_queries(queries, flat.device)
         weights = weights[predicates.sentence]
-        logits = head.score_arguments(vectors, lengths, predicates)
+        logits = renumber_logits(
+            head.score_arguments(vectors, lengths, predicates), labels, queries
+        )
         loss = loss + total(logits, gold_tags, weights, _LABEL_SMOOTHING)
         own = vectors[predicates.sentence, predicates.start]
         logits = score_senses(head, labels, own, candidates)

@@ -61,7 +61,8 @@ def test_gold_and_other_keys_pass_through_and_predictions_do_not(blank):
 def test_whitespace_between_given_words_moves_the_gold_with_it(blank):
     record = {"text": "It \n rains", "words": ["It", "rains"], "gold": [{"start": 1, "end": 2}]}
     result = doc_to_record(record_to_doc(record, blank))
-    assert record_to_doc(result, blank).spans["srl_gold"][0].text == "rains"
+    doc = record_to_doc(result, blank)
+    assert doc.spans["srl_gold"][0].text == "rains"
     assert result["text"] == record["text"]
 
 

@@ -45,7 +45,9 @@ def test_every_method_finds_the_words_that_matter(method):
     gold = ["O", "O", "O", "O", "B-X"]
     (e,) = explain(river_tagger, WORDS, labels=LABELS, gold=gold, method=method, **samples)
     assert np.isnan(e.impact[[0, 3]]).all()
-    assert e.impact[4] > e.impact[1] > 0.2 and abs(e.impact[2]) < 0.1
+    assert e.impact[4] > e.impact[1] > 0.2
+    # LIME never samples the whole sentence twice, which biases its fit on three words.
+    assert e.impact[2] < 0.01 if method == "lime" else e.impact[2] == pytest.approx(0, abs=1e-6)
     np.testing.assert_allclose(e.usefulness, e.impact, atol=1e-6)
 
 

@@ -16,6 +16,7 @@ from spacy_smartsub.corpus.inputs import read_annotated
 from spacy_smartsub.corpus.training import join_hyphens, mark_negation
 from spacy_smartsub.frames import make_frame, write_frames
 from spacy_smartsub.srl.loss import UNKNOWN, make_targets
+from spacy_smartsub.srl.renumbering import renumber
 from spacy_smartsub.srl.scorer import score_srl
 
 TEXT = "Patients received aspirin at 75 mg for six weeks."
@@ -81,6 +82,14 @@ def test_gold_is_carried_over_to_other_tokens(tiny, blank):
     (targets,) = make_targets(Example(join_hyphens(doc), doc), labels)
     assert targets.sentence.words == ("Wild-type", "rats", "ran")
     assert labels.argument_tags.spans(targets.frames[0][3][:2]) == [("ARG0", 0, 2)]
+
+
+def test_pasbio_roles_take_the_columns_of_the_propbank_roles_that_they_resemble():
+    roles = ["ARG0", "ARG1", "ARG2", "ARGM-NEG"]
+    columns, bias = renumber("pasbio:result.01", roles)
+    assert columns.tolist() == [0, 3, 4, 5, 6, 1, 2, 7, 8]
+    assert (bias < 0).tolist() == [False] * 5 + [True] * 2 + [False] * 2
+    assert renumber("propbank:result.01", roles)[0].tolist() == list(range(9))
 
 
 def test_the_scorer_ties_arguments_to_predicates_and_skips_unknown_frames(blank):
