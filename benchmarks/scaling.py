@@ -19,7 +19,8 @@ TIMED = "import spacy, time; start = time.perf_counter(); {}; print(time.perf_co
 OURS = "import spacy_smartsub; spacy_smartsub.load().get_pipe('srl').head"
 BASE = (
     "from transformers import AutoModel, AutoTokenizer; "
-    f"[c.from_pretrained({BASE_ENCODER!r}, local_files_only=True) for c in (AutoModel, AutoTokenizer)]"
+    f"[c.from_pretrained({BASE_ENCODER!r}, local_files_only=True) "
+    "for c in (AutoModel, AutoTokenizer)]"
 )
 
 

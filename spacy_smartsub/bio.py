@@ -81,7 +81,7 @@ class TagSet:
         return tags
 
     def _without_repeats(self, scores: np.ndarray, single: np.ndarray) -> np.ndarray:
-        """Mend one repeated label at a time: let it open at each of its places, and keep the best."""
+        """Mend one repeated label at a time: let it open at each of its places; keep the best."""
         paths, steps = self._viterbi(scores), np.arange(scores.shape[1])
         while (repeated := (paths[..., None] == single).sum(axis=1) > 1).any():
             rows = np.flatnonzero(repeated.any(axis=1))

@@ -16,6 +16,8 @@ from .sentences import set_sentence_starts
 
 # No tokeniser makes more pieces than bytes, so this many fit BERT's 512 with room to spare.
 WINDOW_BYTES = 500
+# Training shows few longer sentences, and the encoder reads them badly.
+WINDOW_WORDS = 100
 
 if hasattr(os, "register_at_fork"):
     # OpenMP's thread pool does not survive a fork: nlp.pipe(n_process=2) would hang.
@@ -41,7 +43,7 @@ def _sentences(doc: Doc) -> list[Span]:
 
 
 def _windows(sentence: Span) -> Iterator[Span]:
-    if len(sentence.text.encode()) <= WINDOW_BYTES:
+    if len(sentence) <= WINDOW_WORDS and len(sentence.text.encode()) <= WINDOW_BYTES:
         if len(sentence):
             yield sentence
         return
@@ -50,6 +52,7 @@ def _windows(sentence: Span) -> Iterator[Span]:
     while True:
         used = ends[start - 1] if start else 0
         end = max(start + 1, int(np.searchsorted(ends, used + WINDOW_BYTES, side="right")))
+        end = min(end, start + WINDOW_WORDS)
         yield sentence[start:end]
         if end == len(sentence):
             return

@@ -1,9 +1,11 @@
 """Frames, and their storage in a span group: each `V` span is followed by its arguments."""
 
+import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import srsly
 from spacy.tokens import Doc, Span, SpanGroup
 
 from .errors import SmartsubError, check_format
@@ -113,8 +115,7 @@ def read_frames(doc: Doc, *, key: str = FRAMES_KEY) -> list[Frame]:
     if not len(scores) == len(descriptions) == len(group):
         scores, descriptions = [None] * len(group), [""] * len(group)
     frames: list[Frame] = []
-    for stored, score, description in zip(group, scores, descriptions, strict=True):
-        span = refresh(stored)
+    for span, score, description in zip(current_spans(group), scores, descriptions, strict=True):
         if span.label_ == "V":
             inventory, sense = parse_roleset(span.kb_id_)
             frames.append(Frame(span, sense, inventory or "propbank", [], score))
@@ -133,14 +134,25 @@ def read_frames(doc: Doc, *, key: str = FRAMES_KEY) -> list[Frame]:
     return frames
 
 
-def refresh(span: Span) -> Span:
-    """Find a stored span again by its characters: retokenising leaves token offsets stale."""
-    found = span.doc.char_span(
-        span.start_char, span.end_char, span.label, span.kb_id, alignment_mode="expand"
-    )
-    if found is None:
-        raise SmartsubError(f"The span {span.label_!r} at character {span.start_char} is empty.")
-    return found
+def current_spans(group: SpanGroup | None) -> list[Span]:
+    """Stored spans, found again by their characters: retokenising leaves token offsets stale."""
+    if group is None:
+        return []
+    try:
+        stored = [(span.start_char, span.end_char, span.label, span.kb_id) for span in group]
+    except IndexError:  # spaCy cannot even make a Span of an offset past the new end.
+        message: Any = srsly.msgpack_loads(group.to_bytes())
+        rows = (struct.unpack(">QQQllll", row) for row in message["spans"])
+        stored = [(start, end, label, kb_id) for _, kb_id, label, _, _, start, end in rows]
+    spans = []
+    for start, end, label, kb_id in stored:
+        span = group.doc.char_span(start, end, label, kb_id, alignment_mode="expand")
+        if span is None or start == end:
+            raise SmartsubError(
+                f"doc.spans[{group.name!r}] has an empty span at character {start}."
+            )
+        spans.append(span)
+    return spans
 
 
 def is_complete(doc: Doc) -> bool:

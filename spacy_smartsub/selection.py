@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .frames import refresh
+from .frames import current_spans
 from .inflection import possible_lemmas
 from .methods.task import Subject
 from .predictors.base import Case
@@ -37,5 +37,5 @@ class Selection:
             return True
         return any(
             sentence.to_words(span.start, span.end) == subject.words and span.label_ in ("", label)
-            for span in map(refresh, sentence.doc.spans[SPANS_KEY])
+            for span in current_spans(sentence.doc.spans[SPANS_KEY])
         )

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from ..bio import LabelledSpan
 from ..encoding import find_listeners, find_transformer, make_docs
 from ..errors import SmartsubError
-from ..frames import refresh
+from ..frames import current_spans
 from .attention import word_attention
 from .base import Case
 from .variants import Variant
@@ -55,7 +55,7 @@ class Component:
     def gold_spans(self, doc: Doc) -> list[LabelledSpan] | None:
         if f"{self.name}_gold" not in doc.spans:
             return None
-        return [(s.label_, s.start, s.end) for s in map(refresh, doc.spans[f"{self.name}_gold"])]
+        return [(s.label_, s.start, s.end) for s in current_spans(doc.spans[f"{self.name}_gold"])]
 
     def weights(self, case: Case, kind: str) -> np.ndarray:
         if kind != "attention":

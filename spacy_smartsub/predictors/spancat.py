@@ -6,7 +6,7 @@ import numpy as np
 from spacy.tokens import Doc
 from thinc.types import Ragged
 
-from ..frames import refresh
+from ..frames import current_spans
 from ..sentences import fits, get_sentences
 from .base import Case, Request, Tagged, in_words
 from .decisions import decision_layer, two_tags
@@ -15,7 +15,7 @@ from .pipes import Component
 
 class SpancatPredictor(Component):
     def cases(self, doc: Doc) -> list[Case]:
-        group = map(refresh, doc.spans.get(self.pipe.key, ()))
+        group = current_spans(doc.spans.get(self.pipe.key))
         found = [(s.label_, s.start, s.end) for s in group if s.label_ in self.pipe.labels]
         gold = self.gold_spans(doc)
         cases = []

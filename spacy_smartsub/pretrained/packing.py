@@ -99,12 +99,16 @@ class Package:
             weights[name] += change.view_as(weights[name]).to(weights[name].device)
 
 
-def unpack(folder: Path) -> Package:
-    parts = Parts.from_disk(folder)
-    with parts.open(_CFG) as data:
+def read_description(folder: Path) -> dict[str, Any]:
+    with Parts.from_disk(folder).open(_CFG) as data:
         cfg = json.loads(gzip.decompress(data))
         check_format(cfg.get("packing"), FORMAT, str(folder / _CFG))
-    with parts.open(_WEIGHTS) as data:
+    return cfg
+
+
+def unpack(folder: Path) -> Package:
+    cfg = read_description(folder)
+    with Parts.from_disk(folder).open(_WEIGHTS) as data:
         stored = safetensors.torch.load(data)
 
     def restore(prefix: str) -> dict[str, Tensor]:

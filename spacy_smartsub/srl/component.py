@@ -21,6 +21,7 @@ from ..encoding import Words, encode, find_listeners
 from ..errors import SmartsubError
 from ..frames import Frame, write_frames
 from ..pretrained import DOMAINS, FOLDER
+from ..pretrained.packing import read_description
 from ..roles import normalise_role
 from ..sentences import Sentence, fits, get_sentences, set_sentence_starts
 from ..serialization import Parts, write_parts
@@ -125,7 +126,10 @@ class SemanticRoleLabeller(TrainablePipe):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self.label_data["roles"])
+        # spaCy asks for these while it loads a saved pipeline, which must need no download.
+        if self.cfg["pretrained"] and get_head(self.model) is None:
+            return tuple(read_description(FOLDER)["labels"]["roles"])
+        return tuple(self.schema.roles)
 
     @property
     def label_data(self) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..errors import SmartsubError
-from ..frames import PREDICATES_KEY, Argument, Frame, parse_roleset, refresh
+from ..frames import PREDICATES_KEY, Argument, Frame, current_spans, parse_roleset
 from ..roles import describe_role
 from ..sentences import Sentence
 from .inference import Query, Reading, Tagged
@@ -30,7 +30,7 @@ def named_predicates(doc: Doc) -> list[Span] | None:
     """The predicates that the caller named, or None to have them found."""
     if PREDICATES_KEY not in doc.spans:
         return None
-    spans = {(span.start, span.end): span for span in map(refresh, doc.spans[PREDICATES_KEY])}
+    spans = {(span.start, span.end): span for span in current_spans(doc.spans[PREDICATES_KEY])}
     for span in spans.values():
         if not Sentence.from_range(doc, span.start, span.end).words:
             raise SmartsubError(f"The named predicate at token {span.start} is only whitespace.")

@@ -12,13 +12,16 @@ from spacy.tokens import Doc
 from ..bio import TagSet
 from ..errors import SmartsubError
 from ..frames import Frame, read_frames
-from ..inflection import possible_lemmas
+from ..inflection import dictionary_lemmas, possible_lemmas
 from ..roles import INVENTORIES
 from ..sentences import clean_word
 from .network import N_SENSE_NUMBERS
 from .renumbering import renumber
 
 PREDICATE_TAGS = TagSet.from_labels(["V"])
+# PropBank has 11,000 rolesets. With far fewer, a word's absence says nothing.
+_WHOLE_LEXICON = 10_000
+_PREDICATE_ENDING = re.compile("(ed|ing|(ate|[iy][sz]e|ion|ment|ance|ence)s?|fy|fies|sis)$")
 
 
 class Labels:
@@ -83,6 +86,16 @@ class Labels:
                 for index, particles in self._by_word.get((inventory, lemma), ())
                 if all(particle in context for particle in particles)
             }
+        )
+
+    def may_be_predicate(self, word: str) -> bool:
+        """False only if PropBank has no roleset for the word, and it is no verb or action noun."""
+        word = word.lower()
+        return (
+            len(self.rolesets) < _WHOLE_LEXICON
+            or bool(_PREDICATE_ENDING.search(word))
+            or bool({"VERB", "AUX"} & dictionary_lemmas(word).keys())
+            or any(self.candidates(word, inventory, _Anything()) for inventory in INVENTORIES)
         )
 
     def sense_number(self, index: int) -> int:

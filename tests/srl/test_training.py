@@ -15,6 +15,7 @@ from spacy_smartsub.corpus.docbin import write_docbin
 from spacy_smartsub.corpus.inputs import read_annotated
 from spacy_smartsub.corpus.training import join_hyphens, mark_negation
 from spacy_smartsub.frames import make_frame, write_frames
+from spacy_smartsub.srl.labels import Labels
 from spacy_smartsub.srl.loss import UNKNOWN, make_targets
 from spacy_smartsub.srl.renumbering import renumber
 from spacy_smartsub.srl.scorer import score_srl
@@ -72,6 +73,13 @@ def test_unannotated_predicates_are_unknown_not_negative(tiny, blank, complete, 
     doc = annotate(blank, "Rats ran and ate", ((1, 2), [("ARG0", 0, 1)]), complete=complete)
     (targets,) = make_targets(Example(blank(doc.text), doc), tiny.get_pipe("srl").schema)
     assert targets.predicate_tags.tolist() == [other, 1, other, other]
+
+
+def test_only_words_that_can_be_no_predicate_are_negatives_in_partial_data(nlp, blank):
+    srl = nlp.get_pipe("srl")
+    doc = annotate(blank, "Parkin binds the receptor florbicates growth", ((1, 2), []))
+    (targets,) = make_targets(Example(blank(doc.text), doc), Labels.from_dict(srl.label_data))
+    assert targets.predicate_tags.tolist() == [0, 1, 0, 0, UNKNOWN, UNKNOWN]
 
 
 def test_gold_is_carried_over_to_other_tokens(tiny, blank):
