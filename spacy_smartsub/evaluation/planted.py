@@ -96,6 +96,15 @@ def _draw(
     ]
 
 
+def _with_strangers(words: list[str], generator: np.random.Generator) -> list[str]:
+    """Swap some other words for random ones, so that an unseen word is nothing special."""
+    draws = generator.integers(10**6, size=len(words)).tolist()
+    return [
+        str(draw) if draw % 3 == 0 and word not in ANCHORS + TRIGGERS else word
+        for word, draw in zip(words, draws, strict=True)
+    ]
+
+
 def _gold(batch: Sequence[Planted]) -> Tensor:
     gold = torch.full((len(batch), max(len(p.tagged) for p in batch)), -100)
     for row, planted in zip(gold, batch, strict=True):
@@ -115,7 +124,7 @@ def train_tagger(
     optimizer = torch.optim.Adam(tagger.parameters(), lr=3e-3)
     for _ in range(_STEPS):
         batch = _draw(train, rule, _BATCH, generator)
-        logits = tagger([planted.words for planted in batch])[0]
+        logits = tagger([_with_strangers(planted.words, generator) for planted in batch])[0]
         optimizer.zero_grad()
         nn.functional.cross_entropy(logits.transpose(1, 2), _gold(batch)).backward()
         optimizer.step()

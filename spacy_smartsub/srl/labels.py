@@ -88,14 +88,14 @@ class Labels:
             }
         )
 
-    def may_be_predicate(self, word: str) -> bool:
+    def may_be_predicate(self, word: str, context: Collection[str]) -> bool:
         """False only if PropBank has no roleset for the word, and it is no verb or action noun."""
         word = word.lower()
         return (
             len(self.rolesets) < _WHOLE_LEXICON
             or bool(_PREDICATE_ENDING.search(word))
             or bool({"VERB", "AUX"} & dictionary_lemmas(word).keys())
-            or any(self.candidates(word, inventory, _Anything()) for inventory in INVENTORIES)
+            or any(self.candidates(word, inventory, context) for inventory in INVENTORIES)
         )
 
     def sense_number(self, index: int) -> int:

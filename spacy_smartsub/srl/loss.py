@@ -70,7 +70,8 @@ def make_targets(example: Example, labels: Labels) -> list[Targets]:
         targets = Targets(sentence, weight, np.full(len(sentence), unannotated), *unknown)
         if unannotated == UNKNOWN:
             # With positives alone, the model would take any rare word for a predicate.
-            never = [not labels.may_be_predicate(word) for word in sentence.words]
+            context = {word.lower() for word in sentence.words}
+            never = [not labels.may_be_predicate(word, context) for word in sentence.words]
             targets.predicate_tags[never] = PREDICATE_TAGS.outside
         position = {token: i for i, token in enumerate(sentence.indices)}
         for token_index, i in position.items():

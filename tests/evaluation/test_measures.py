@@ -78,10 +78,9 @@ def test_evaluate_runs_everything_and_resumes_from_its_cache(tmp_path):
     command = ["evaluate", SAMPLE / "train.jsonl", "--method", "original", "--method", "mask"]
     command += ["--removal-sentences", 4, "--cache", tmp_path / "cache", "-o", tmp_path / "a.json"]
     first = smartsub(*command)
+    assert first.code == 0, first.err
     result = json.loads((tmp_path / "a.json").read_text())
-    assert (
-        first.code == 0 and result["accuracy"]["predicates_given"]["roles"]["ARG0"]["value"] > 0.8
-    )
+    assert result["accuracy"]["predicates_given"]["roles"]["ARG0"]["value"] > 0.8
     assert result["methods"]["honesty"]["mask"]["calls"] > 3
     planted = result["shortcuts"]["one"]
     assert planted["obedience"] >= 0.95 and planted["methods"]["original"]["rank"]["value"] == 1

@@ -119,9 +119,9 @@ def test_an_entity_recogniser_on_a_shared_transformer():
         "@architectures": "spacy-transformers.TransformerListener.v1",
         "pooling": {"@layers": "reduce_mean.v1"},
     }
-    nlp.add_pipe("ner", config={"model": {"tok2vec": listener}})
+    nlp.add_pipe("ner", config={"model": {"tok2vec": listener, "use_upper": False}})
     nlp.add_pipe("doc_cleaner")
-    fit(nlp, reviews(nlp), 25, rate=0.0005)
+    fit(nlp, reviews(nlp), 40, rate=0.0002)
     for method in ("mask", "attention"):
         nlp.add_pipe("smartsub_explainer", method, config={"target": "ner", "method": method})
     masked, attended = nlp("a good film today")._.explanations

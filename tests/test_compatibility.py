@@ -1,0 +1,93 @@
+"""What released programs call, and what released versions stored."""
+
+import dataclasses
+import inspect
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import safetensors.numpy
+import spacy
+import typer
+from helpers import ROOT, frames_of, smartsub
+from spacy.tokens import Doc, Token
+
+import spacy_smartsub
+from spacy_smartsub import SmartsubError
+from spacy_smartsub.cli import app
+from spacy_smartsub.corpus.docbin import read_docbin
+from spacy_smartsub.substitution.table import CandidateTable
+
+STORED = ROOT / "tests" / "fixtures" / "format1"
+
+
+def public_surface():
+    names = []
+    for name in spacy_smartsub.__all__:
+        value = getattr(spacy_smartsub, name)
+        names.append(name)
+        if dataclasses.is_dataclass(value):
+            names += [f"{name}.{field.name}" for field in dataclasses.fields(value)]
+        elif inspect.isfunction(value):
+            names += [f"{name}({key})" for key in inspect.signature(value).parameters]
+    nlp = spacy.blank("en")
+    for factory in ("srl", "smartsub_explainer"):
+        config = nlp.get_factory_meta(factory).default_config
+        names += [f"{factory}.{key}={'...' if isinstance(v, dict) else v}" for key, v in config.items()]
+    for kind in ("architectures", "scorers", "readers", "misc"):
+        for name, function in getattr(spacy.registry, kind).get_all().items():
+            if name.startswith("spacy-smartsub."):
+                names += [f"@{name}", *(f"@{name}({p})" for p in inspect.signature(function).parameters)]
+    for name, command in typer.main.get_command(app).commands.items():
+        names += [f"smartsub {name} {flag}" for parameter in command.params for flag in parameter.opts]
+    return set(names)
+
+
+def test_public_names_settings_and_flags_stay():
+    assert set((STORED.parent / "public_names.txt").read_text().splitlines()) == public_surface()
+    for name in ("frames", "predicates", "arguments", "explanations", "srl_complete", "cats_gold", "smartsub"):
+        assert Doc.has_extension(name)
+    assert Token.has_extension("impact") and Token.has_extension("usefulness")
+
+
+def test_spacy_blank_loads_nothing_heavy():
+    code = "import spacy, sys; spacy.blank('en'); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "spacy_smartsub.factories" in loaded
+    assert not loaded & {"spacy_smartsub.srl", "lemminflect", "shap", "distributed", "onnxruntime"}
+
+
+def test_format_1_opens_whole(blank):
+    record = json.loads((STORED / "explained.jsonl").read_text())
+    (stored,) = read_docbin(STORED / "explained.spacy", blank.vocab)
+    fresh = spacy.load(STORED / "pipeline")(record["text"])
+    wanted = [(f["text"], [(a["role"], a["text"]) for a in f["arguments"]]) for f in record["frames"]]
+    assert frames_of(stored) == frames_of(fresh) == wanted != []
+    for old, new, line in zip(stored._.explanations, fresh._.explanations, record["explanations"], strict=True):
+        assert old.substitutes == line["substitutes"]
+        np.testing.assert_array_equal(old.impact, np.array(line["impact"], dtype=float))
+        np.testing.assert_allclose(new.impact, old.impact, atol=1e-4)
+    assert smartsub("report", STORED / "explained.jsonl").code == 0
+    assert smartsub("label", "-i", STORED / "explained.jsonl", "-m", STORED / "pipeline").code == 0
+    assert "aspirin" in CandidateTable.from_disk(STORED / "candidates.safetensors").lemmas
+    assert spacy.load(STORED / "tasc")("a good film").cats["POS"] > 0.7
+
+
+@pytest.mark.parametrize("component", ["srl", "smartsub_explainer"])
+def test_a_newer_component_is_refused(component, tmp_path):
+    cfg = shutil.copytree(STORED / "pipeline", tmp_path / "copy") / component / "cfg.json"
+    cfg.write_text(json.dumps({**json.loads(cfg.read_text()), "format": 99}))
+    with pytest.raises(SmartsubError, match="format 99 is newer"):
+        spacy.load(tmp_path / "copy")
+
+
+def test_newer_tables_and_docs_are_refused(blank):
+    table = safetensors.numpy.save({"info": np.frombuffer(b'{"format": 99}', np.uint8)})
+    (doc,) = read_docbin(STORED / "explained.spacy", blank.vocab)
+    doc._.smartsub["format"] = doc.spans["srl"].attrs["format"] = 99
+    for read in (lambda: CandidateTable.from_bytes(table), lambda: doc._.explanations, lambda: doc._.frames):
+        with pytest.raises(SmartsubError, match="format 99 is newer"):
+            read()
