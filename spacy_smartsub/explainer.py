@@ -2,10 +2,8 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-import srsly
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
@@ -19,7 +17,7 @@ from .methods.task import Subject, Task
 from .predictors.base import Case
 from .predictors.targets import make_predictor
 from .selection import Selection
-from .serialization import Parts, write_parts
+from .serialization import Parts, SavedAsParts
 from .settings import SUBSTITUTING, Settings
 from .substitution.encoders import blank_default_encoder
 from .substitution.source import Source
@@ -32,7 +30,7 @@ _SPARE = "default-"
 _BATCH_WORDS = 1000
 
 
-class Explainer(Pipe):
+class Explainer(SavedAsParts, Pipe):
     """Scores each word's Impact and Usefulness for every prediction of the `target` component."""
 
     def __init__(
@@ -188,7 +186,7 @@ class Explainer(Pipe):
             "cfg.json": json.dumps({"format": FORMAT, "parts": sorted(parts)}).encode(),
         }
 
-    def from_parts(self, parts: Parts) -> "Explainer":
+    def from_parts(self, parts: Parts) -> Self:
         with parts.open("cfg.json") as data:
             cfg = json.loads(data)
             check_format(cfg.get("format"), FORMAT, f"{parts.where}/cfg.json")
@@ -200,15 +198,3 @@ class Explainer(Pipe):
             self._source.spare = blank_default_encoder()
             self._source.spare.pipe.from_parts(parts.within(_SPARE))
         return self
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(self.to_parts())
-
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Explainer":
-        return self.from_parts(Parts.from_bytes(data, self.name))
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        write_parts(path, self.to_parts())
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Explainer":
-        return self.from_parts(Parts.from_disk(path))

@@ -1,8 +1,9 @@
 """Saving a component as named parts, with errors that name the broken file."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
 import srsly
 
@@ -59,3 +60,27 @@ class Parts:
 def write_parts(path: str | Path, parts: Mapping[str, bytes]) -> None:
     for name, data in parts.items():
         write_bytes(Path(path) / name, data)
+
+
+class SavedAsParts:
+    """spaCy's four serialisation methods, for a component with `to_parts` and `from_parts`."""
+
+    name: str
+
+    def to_parts(self) -> dict[str, bytes]:
+        raise NotImplementedError
+
+    def from_parts(self, parts: Parts) -> Self:
+        raise NotImplementedError
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self.to_parts())
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        return self.from_parts(Parts.from_bytes(data, self.name))
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        write_parts(path, self.to_parts())
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        return self.from_parts(Parts.from_disk(path))

@@ -31,6 +31,7 @@ class Settings:
     hypothesis: str = "unrelated"
     relative: bool = False
     mask_token: str | None = None
+    backdrop: float = 0.0
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -40,6 +41,8 @@ class Settings:
             raise SmartsubError(f"samples must be a whole number above 0, not {self.samples!r}.")
         if not isinstance(self.seed, int):
             raise SmartsubError(f"seed must be a whole number, not {self.seed!r}.")
+        if not 0 <= self.backdrop < 1:
+            raise SmartsubError(f"backdrop is a share from 0 to below 1, not {self.backdrop!r}.")
         if self.mask_token is not None and not self.mask_token.strip():
             raise SmartsubError("mask_token is blank. To remove words, use method='delete'.")
 

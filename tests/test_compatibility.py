@@ -36,19 +36,34 @@ def public_surface():
     nlp = spacy.blank("en")
     for factory in ("srl", "smartsub_explainer"):
         config = nlp.get_factory_meta(factory).default_config
-        names += [f"{factory}.{key}={'...' if isinstance(v, dict) else v}" for key, v in config.items()]
+        names += [
+            f"{factory}.{key}={'...' if isinstance(v, dict) else v}" for key, v in config.items()
+        ]
     for kind in ("architectures", "scorers", "readers", "misc"):
         for name, function in getattr(spacy.registry, kind).get_all().items():
             if name.startswith("spacy-smartsub."):
-                names += [f"@{name}", *(f"@{name}({p})" for p in inspect.signature(function).parameters)]
+                names += [
+                    f"@{name}",
+                    *(f"@{name}({p})" for p in inspect.signature(function).parameters),
+                ]
     for name, command in typer.main.get_command(app).commands.items():
-        names += [f"smartsub {name} {flag}" for parameter in command.params for flag in parameter.opts]
+        names += [
+            f"smartsub {name} {flag}" for parameter in command.params for flag in parameter.opts
+        ]
     return set(names)
 
 
 def test_public_names_settings_and_flags_stay():
     assert set((STORED.parent / "public_names.txt").read_text().splitlines()) == public_surface()
-    for name in ("frames", "predicates", "arguments", "explanations", "srl_complete", "cats_gold", "smartsub"):
+    for name in (
+        "frames",
+        "predicates",
+        "arguments",
+        "explanations",
+        "srl_complete",
+        "cats_gold",
+        "smartsub",
+    ):
         assert Doc.has_extension(name)
     assert Token.has_extension("impact") and Token.has_extension("usefulness")
 
@@ -64,9 +79,13 @@ def test_format_1_opens_whole(blank):
     record = json.loads((STORED / "explained.jsonl").read_text())
     (stored,) = read_docbin(STORED / "explained.spacy", blank.vocab)
     fresh = spacy.load(STORED / "pipeline")(record["text"])
-    wanted = [(f["text"], [(a["role"], a["text"]) for a in f["arguments"]]) for f in record["frames"]]
+    wanted = [
+        (f["text"], [(a["role"], a["text"]) for a in f["arguments"]]) for f in record["frames"]
+    ]
     assert frames_of(stored) == frames_of(fresh) == wanted != []
-    for old, new, line in zip(stored._.explanations, fresh._.explanations, record["explanations"], strict=True):
+    for old, new, line in zip(
+        stored._.explanations, fresh._.explanations, record["explanations"], strict=True
+    ):
         assert old.substitutes == line["substitutes"]
         np.testing.assert_array_equal(old.impact, np.array(line["impact"], dtype=float))
         np.testing.assert_allclose(new.impact, old.impact, atol=1e-4)
@@ -88,6 +107,10 @@ def test_newer_tables_and_docs_are_refused(blank):
     table = safetensors.numpy.save({"info": np.frombuffer(b'{"format": 99}', np.uint8)})
     (doc,) = read_docbin(STORED / "explained.spacy", blank.vocab)
     doc._.smartsub["format"] = doc.spans["srl"].attrs["format"] = 99
-    for read in (lambda: CandidateTable.from_bytes(table), lambda: doc._.explanations, lambda: doc._.frames):
+    for read in (
+        lambda: CandidateTable.from_bytes(table),
+        lambda: doc._.explanations,
+        lambda: doc._.frames,
+    ):
         with pytest.raises(SmartsubError, match="format 99 is newer"):
             read()

@@ -76,7 +76,10 @@ def write(
     ending = output.suffix.lower().removeprefix(".") if output else ""
     kind = kind or (Format(ending) if ending in tuple(Format) else Format.text)
     with open_output(output) as stream:
-        docs = chain(list(islice(docs, 1)), docs)  # A first error comes before any header.
+        first = list(islice(docs, 1))  # A first error comes before any header.
+        if not first:
+            say("warning: the input holds no documents.")
+        docs = chain(first, docs)
         if kind == Format.jsonl:
             stream.writelines(format_record(doc_to_record(doc)) for doc in docs)
         elif kind == Format.csv:

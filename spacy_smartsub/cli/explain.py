@@ -38,6 +38,9 @@ def explain(
     hypothesis: Annotated[str | None, Option(help="unrelated or opposite.")] = None,
     relative: Annotated[bool, Option("--relative", help="Score relative changes.")] = False,
     mask_token: Annotated[str | None, Option(help="Default: the model's own.")] = None,
+    backdrop: Annotated[
+        float | None, Option(help="For smart: the share of other words replaced too.")
+    ] = None,
     labels: Annotated[
         list[str] | None, Option("--label", "--role", help="Only this label.")
     ] = None,
@@ -78,6 +81,7 @@ def explain(
             hypothesis=hypothesis,
             relative=relative or None,
             mask_token=mask_token,
+            backdrop=backdrop,
             labels=labels,
             predicates=predicates,
             max_variants=max_variants,

@@ -1,6 +1,7 @@
 """PropBank frame files: rolesets, and their example sentences as partial annotation."""
 
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -109,4 +110,4 @@ def _make_doc(example: Any, sense: str | None, vocab: Vocab) -> Doc:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).lower()))

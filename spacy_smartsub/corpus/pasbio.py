@@ -1,6 +1,7 @@
 """PASBio+ XML, which gives each argument's text but no offsets and no predicate position."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice, product
 from pathlib import Path
@@ -102,14 +103,18 @@ def _occurrences(doc: Doc, text: str) -> Iterator[Range]:
     starts, ends, letters = {}, {}, ""
     for token in doc:
         starts[len(letters)] = token.i
-        letters += "".join(token.text.lower().split())
+        letters += _letters(token.text)
         ends[len(letters)] = token.i + 1
         # The tokeniser leaves a sentence's full stop on a last word such as "A.".
         ends.setdefault(len(letters.removesuffix(".")), token.i + 1)
-    wanted = "".join(text.lower().split())
+    wanted = _letters(text)
     for start, token_start in starts.items():
         if letters.startswith(wanted, start) and start + len(wanted) in ends:
             yield token_start, ends[start + len(wanted)]
+
+
+def _letters(text: str) -> str:
+    return "".join(unicodedata.normalize("NFD", text).lower().split())
 
 
 def _disjoint(placement: tuple[Range, ...]) -> bool:

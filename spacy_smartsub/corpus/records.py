@@ -89,8 +89,18 @@ def record_to_doc(record: Mapping[str, Any], nlp: Language, *, target: str = "sr
     doc, tokens = _tokenise(get(record, "text", str), get(record, "words", list), nlp)
     metadata = {key: value for key, value in record.items() if key not in _OWN}
 
+    # Without `words`, the writer may or may not have counted odd whitespace as tokens.
+    spaces = (token.i for token in doc if token.is_space and record.get("words") is None)
+    first_space = next(spaces, len(doc))
+
     def locate(item: Any, label: str) -> tuple[int, int]:
-        return _locate(item, label, doc, tokens)
+        start, end = _locate(item, label, doc, tokens)
+        if end > first_space and item.get("text") is None:
+            raise SmartsubError(
+                f"the whitespace at character {doc[first_space].idx} is a token, which makes the "
+                f"offsets of {label} ambiguous. Give 'words', or the span's 'text'."
+            )
+        return start, end
 
     def spans(key: str, label_key: str | None) -> list[Span]:
         found = []

@@ -1,5 +1,6 @@
 """Parsing XML without DTDs, entities or the network."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,9 @@ from lxml import etree
 from .. import limits
 from ..errors import SmartsubError
 from ..files import UTF16_MARKS, read_bytes
+
+# Accented and Greek letters, as UTF-8 spells them.
+_UTF8_LETTER = re.compile(rb"[\xc2\xc3\xce\xcf][\x80-\xbf]")
 
 
 def parse_xml(path: Path) -> Any:
@@ -22,6 +26,11 @@ def parse_xml(path: Path) -> Any:
         text = data.decode("utf-16" if data[:2] in UTF16_MARKS else "utf-8-sig")
         data, encoding = text.lstrip().encode("utf-8"), "utf-8"
     except UnicodeError:
+        if data[:2] not in UTF16_MARKS and (found := _UTF8_LETTER.search(data)):
+            line = data.count(b"\n", 0, found.start()) + 1
+            raise SmartsubError(
+                f"{path}, line {line}: UTF-8 in a file that also has other bytes. Save it as UTF-8."
+            ) from None
         encoding = "windows-1252" if b"iso-8859-1" in data[:100].lower() else None
     parser = etree.XMLParser(
         encoding=encoding,

@@ -121,9 +121,10 @@ def train_tagger(
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         tagger = Tagger()
-    optimizer = torch.optim.Adam(tagger.parameters(), lr=3e-3)
-    for _ in range(_STEPS):
-        batch = _draw(train, rule, _BATCH, generator)
+    optimizer = torch.optim.Adam(tagger.parameters(), lr=5e-3)
+    for step in range(_STEPS):
+        # Sentences start short and grow: among many words, the trigger's signal is too faint.
+        batch = _draw([carrier[: 2 + step // 8] for carrier in train], rule, _BATCH, generator)
         logits = tagger([_with_strangers(planted.words, generator) for planted in batch])[0]
         optimizer.zero_grad()
         nn.functional.cross_entropy(logits.transpose(1, 2), _gold(batch)).backward()

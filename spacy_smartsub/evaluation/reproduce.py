@@ -47,7 +47,13 @@ class Sizes:
 
 def all_methods(sizes: Sizes) -> dict[str, Settings]:
     lime = Settings("lime", samples=sizes.lime_samples)
-    return {**CHEAP, "shapley": Settings("shapley"), "lime": lime, "shap": Settings("shap")}
+    return {
+        **CHEAP,
+        "smart, backdrop 0.25": Settings(backdrop=0.25),
+        "shapley": Settings("shapley"),
+        "lime": lime,
+        "shap": Settings("shap"),
+    }
 
 
 def reproduce(study: Study, explainer: Explainer, sizes: Sizes, output: Path) -> str:

@@ -12,6 +12,7 @@ from ..errors import SmartsubWarning
 from ..explanation import Record
 from ..settings import RANKINGS
 from . import peers
+from .backdrop import with_backdrop
 from .counterparts import overlap
 from .perturbation import perturb
 from .runner import Runner
@@ -33,14 +34,17 @@ _METHODS: dict[str, Callable[[Sequence[Task], Runner], list[Scores]]] = {
 
 
 def score_tasks(tasks: Sequence[Task], runner: Runner) -> Iterator[Scores]:
+    method = with_backdrop if _has_backdrop(runner) else _METHODS[runner.settings.method]
     for group in batch_in_order(tasks, lambda task: len(task.sentence), _GROUP_WORDS):
         runner.prepare(group)
-        for task, scores in zip(
-            group, _METHODS[runner.settings.method](group, runner), strict=True
-        ):
+        for task, scores in zip(group, method(group, runner), strict=True):
             scores.impact[[subject.missed for subject in task.subjects]] = np.nan
             scores.usefulness[[subject.gold is None for subject in task.subjects]] = np.nan
             yield scores
+
+
+def _has_backdrop(runner: Runner) -> bool:
+    return runner.settings.method == "smart" and runner.settings.backdrop > 0
 
 
 def count_variants(task: Task, runner: Runner) -> int:
@@ -51,7 +55,7 @@ def count_variants(task: Task, runner: Runner) -> int:
     words = len(runner.scored_words(task))
     if method in ("lime", "shap"):
         return min(samples + 2, 2 ** min(words, 30))
-    return 1 + words * (1 if method in ("delete", "mask") else samples)
+    return 1 + (words + _has_backdrop(runner)) * (1 if method in ("delete", "mask") else samples)
 
 
 def make_records(task: Task, scores: Scores, runner: Runner, target: str) -> list[Record]:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import srsly
 from spacy.language import Language
@@ -24,7 +24,7 @@ from ..pretrained import DOMAINS, FOLDER
 from ..pretrained.packing import read_description
 from ..roles import normalise_role
 from ..sentences import Sentence, fits, get_sentences, set_sentence_starts
-from ..serialization import Parts, write_parts
+from ..serialization import Parts, SavedAsParts
 from . import weights
 from .architecture import get_head
 from .inference import Reading
@@ -44,7 +44,7 @@ class Prediction:
     word_classes: dict[int, tuple[str, str]] = field(default_factory=dict)
 
 
-class SemanticRoleLabeller(TrainablePipe):
+class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
     """Finds predicates, their senses and their arguments. Writes `doc.spans["srl"]`."""
 
     def __init__(
@@ -269,24 +269,12 @@ class SemanticRoleLabeller(TrainablePipe):
         parts = weights.save_parts(self.model, self.schema)
         return {**parts, "descriptions.json": json.dumps(self.descriptions).encode()}
 
-    def from_parts(self, parts: Parts) -> "SemanticRoleLabeller":
+    def from_parts(self, parts: Parts) -> Self:
         self._set_schema(weights.load_parts(self.model, parts))
         with parts.open("descriptions.json") as data:
             if saved := json.loads(data):
                 self.descriptions, self._frame_files = saved, None
         return self
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(self.to_parts())
-
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "SemanticRoleLabeller":
-        return self.from_parts(Parts.from_bytes(data, self.name))
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        write_parts(path, self.to_parts())
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "SemanticRoleLabeller":
-        return self.from_parts(Parts.from_disk(path))
 
 
 def _choice(setting: str, value: Any, choices: tuple[str | None, ...]) -> Any:

@@ -1,4 +1,5 @@
 import codecs
+import unicodedata
 
 import pytest
 from helpers import DATA, ROOT, frames_of, needs_corpora
@@ -78,6 +79,18 @@ def test_senses_and_completeness(name, sense, complete, blank):
     assert (doc._.frames[0].sense, doc._.srl_complete) == (sense, complete)
 
 
+@pytest.mark.parametrize(("name", "word"), [("pasbio.xml", "Café"), ("frames.xml", ">Zoë<")])
+def test_an_argument_matches_its_text_however_accents_are_composed(name, word, blank, tmp_path):
+    (tmp_path / name).write_text(sample(name).replace(word, unicodedata.normalize("NFD", word)))
+    assert read(tmp_path / name, blank) == EXPECTED[name]
+
+
+def test_xml_in_two_encodings_is_refused(blank, tmp_path):
+    (tmp_path / "a.xml").write_bytes(sample("pasbio.xml").encode().replace(b"Tea ", b"Tea\xa0"))
+    with pytest.raises(SmartsubError, match="line 3: UTF-8"):
+        read(tmp_path / "a.xml", blank)
+
+
 def test_a_dropped_example_is_reported_with_its_reason(blank, tmp_path):
     (tmp_path / "a.xml").write_text(sample("pasbio.xml").replace(">the pump<", ">the pum<"))
     (tmp_path / "b.xml").write_text("<PASBIO>")
@@ -98,6 +111,7 @@ def test_a_dropped_example_is_reported_with_its_reason(blank, tmp_path):
         ("gold.jsonl", '"id": 2', '"format": 2', "line 2: .*newer"),
         ("gold.jsonl", '"id": 2', '"text": "It pours"', "line 2: 'words' do not spell"),
         ("gold.jsonl", '"A0"', '"A0", "text": "Ann"', "line 1: .*'Ann'"),
+        ("gold.jsonl", "Zoë sold", "Zoë\xa0sold", "line 1: the whitespace at character 3"),
         ("gold.jsonl", "Zoë", "\\ud800", "line 1: .*surrogate"),
     ],
 )

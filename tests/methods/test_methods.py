@@ -51,6 +51,14 @@ def test_every_method_finds_the_words_that_matter(method):
     np.testing.assert_allclose(e.usefulness, e.impact, atol=1e-6)
 
 
+def test_a_backdrop_finds_words_of_which_either_is_enough():
+    words = ["The", "river", "floods", "the", "river", "bank"]
+    (alone,) = explain(river_tagger, words, labels=LABELS)
+    (e,) = explain(river_tagger, words, labels=LABELS, backdrop=0.25)
+    assert alone.impact[[1, 2, 4]].tolist() == [0, 0, 0]
+    assert min(e.impact[[1, 4]]) > 0.05 and e.impact[2] == 0
+
+
 def test_shapley_shares_out_the_whole_effect():
     (e,) = explain(river_tagger, WORDS, labels=LABELS, method="shapley")
     assert e.impact[[1, 2, 4]] == pytest.approx([0.35, 0, 0.55])
