@@ -1,19 +1,18 @@
 """One training step of the `srl` model."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-import torch
 from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model, set_dropout_rate, torch2xp, xp2torch
 
 from ..batching import batch_by_length
-from ..encoding import encode, find_listeners, find_transformer, plain_attention
+from ..encoding import encode, fast_training, find_listeners, find_transformer
 from ..errors import SmartsubError
 from .labels import Labels
 from .loss import Targets, compute_loss, make_targets
@@ -69,7 +68,12 @@ def _encode_in_groups(model: Model, batch: list[Targets]) -> tuple[list[Targets]
     if layer is not None and layer.transformer.device.type == "cpu":
         pieces = layer.tokenizer([" ".join(s.words) for s in sentences], verbose=False)["input_ids"]
         groups = list(batch_by_length([len(own) for own in pieces], size=_GROUP_PIECES))
-    with _tuning(model):
+    tuning: AbstractContextManager[None] = nullcontext()
+    if layer is not None:
+        # Tuning the word table gains little, and would double the stored difference.
+        layer.transformer.get_input_embeddings().requires_grad_(False)
+        tuning = fast_training(layer.transformer, bfloat16=model.attrs["bfloat16"])
+    with tuning:
         parts = [
             encode(model.get_ref("tok2vec"), vocab, [sentences[i] for i in group], is_train=True)
             for group in groups
@@ -83,32 +87,6 @@ def _encode_in_groups(model: Model, batch: list[Targets]) -> tuple[list[Targets]
 
     ordered = [batch[i] for group in groups for i in group]
     return ordered, model.ops.xp.concatenate([vectors for vectors, _ in parts]), backprop
-
-
-@contextmanager
-def _tuning(model: Model) -> Iterator[None]:
-    """Set an own transformer up for a training pass."""
-    if (layer := find_transformer(model)) is None:
-        yield
-        return
-    # Tuning the word table gains nothing, and would triple the stored difference.
-    layer.transformer.get_input_embeddings().requires_grad_(False)
-    # Twice as fast on a CPU with bfloat16 instructions, and far slower on one without.
-    halve = model.attrs["bfloat16"] and torch.cpu._is_avx512_bf16_supported()
-    module = layer.transformer
-    # On a CPU, the fused attention kernel's backward pass is ten times slower than the plain one.
-    with (
-        plain_attention(module) if module.device.type == "cpu" else nullcontext(),
-        module.register_forward_hook(_to_float32),
-        torch.autocast("cpu", enabled=halve),
-    ):
-        yield
-
-
-def _to_float32(module: Any, inputs: Any, outputs: Any) -> None:
-    for name, value in list(outputs.items()):
-        if isinstance(value, torch.Tensor):
-            outputs[name] = value.float()
 
 
 def _listen_to_sentences(

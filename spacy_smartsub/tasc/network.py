@@ -5,6 +5,7 @@ and s_i a learned score of the word's context-free embedding e_i, applied after 
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
@@ -13,6 +14,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
+from ..encoding import fast_training
 from .encoders import WIDTH, make_encoder
 
 SCALINGS = ("none", "linear", "feature", "conv")
@@ -155,7 +157,8 @@ class Classifier(nn.Module):
         size = max(map(len, rows)) + 1
         padded = [[*row, closer, *[-1] * (size - len(row) - 1)] for row in rows]
         ids = torch.tensor(padded, device=self.device)
-        states = self.encoder(input_ids=ids.clamp(min=0), attention_mask=ids >= 0).last_hidden_state
+        with fast_training(self.encoder) if self.training else nullcontext():
+            states = self.encoder(input_ids=ids.clamp(min=0), attention_mask=ids >= 0)[0]
         bags = [[row * size + column for row, column in own] for own in places]
         return _mean_of_bags(states.flatten(0, 1), bags).view(len(texts), longest, -1)
 
