@@ -9,7 +9,7 @@ vars:
   work: work
   gpu_id: -1
   config: srl
-  steps: 3300
+  steps: 4400
   # The pipeline that `reproduce` explains, and its sizes in sentences.
   model: biomedical
   precision: float32

@@ -44,6 +44,11 @@ def possible_lemmas(word: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([word, *lemmas]))
 
 
+def inflect(lemma: str, tag: str) -> str:
+    """The lemma under a Penn Treebank tag."""
+    return _lemminflect().getInflection(lemma, tag)[0]
+
+
 def is_form(word: str, *, part_of_speech: str, tag: str) -> bool:
     """Whether the dictionary spells some lemma this way under a Penn Treebank tag."""
     return any(

@@ -14,6 +14,7 @@ from .families import FAMILY_JACCARD, similar_pairs, split_by_family
 from .frame_files import read_frame_examples, read_rolesets
 from .metadata import Dropped, OnDrop
 from .pasbio import read_pasbio
+from .templates import make_template_docs
 
 
 def prepare_corpora(data: Path, output: Path, nlp: Language, *, on_drop: OnDrop) -> dict[str, int]:
@@ -31,6 +32,7 @@ def prepare_corpora(data: Path, output: Path, nlp: Language, *, on_drop: OnDrop)
     examples = list(read_frame_examples(frames, nlp.vocab, on_drop=on_drop))
     held_out = [doc for name in sets if name.startswith(("dev", "test")) for doc in sets[name]]
     sets["train/frames"] = list(_without_copies(examples, held_out, on_drop))
+    sets["train/templates"] = list(make_template_docs(nlp))
     for name, members in sets.items():
         write_docbin(output / f"{name}.spacy", members)
     # Unreadable files were reported with the examples.

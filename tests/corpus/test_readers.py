@@ -13,6 +13,8 @@ from spacy_smartsub.corpus.inputs import read_annotated, read_items
 from spacy_smartsub.corpus.jsonl import parse_record
 from spacy_smartsub.corpus.pasbio import read_pasbio
 from spacy_smartsub.corpus.records import record_to_doc
+from spacy_smartsub.corpus.templates import make_template_docs
+from spacy_smartsub.frames import find_overlap
 
 FORMATS = ROOT / "tests" / "fixtures" / "formats"
 SOLD = ("sold", [("ARG0", "Zoë"), ("ARG1", "boats"), ("ARGM-TMP", "today")])
@@ -200,6 +202,15 @@ def test_a_cut_spacy_file_is_named(blank, tmp_path):
     (tmp_path / "a.spacy").write_bytes(b"x\x9c")
     with pytest.raises(SmartsubError, match="a.spacy: not a whole"):
         read(tmp_path / "a.spacy", blank)
+
+
+def test_template_sentences_have_one_sound_frame_each(blank):
+    docs = list(make_template_docs(blank, 200))
+    assert [doc.text for doc in docs] == [doc.text for doc in make_template_docs(blank, 200)]
+    for doc in docs:
+        (frame,) = doc._.frames
+        assert frame.arguments and not find_overlap(frame) and not doc._.srl_complete
+        assert (" not " in doc.text) == any(a.role == "ARGM-NEG" for a in frame.arguments)
 
 
 def test_paraphrases_share_a_family():
