@@ -16,6 +16,7 @@ import spacy_smartsub
 from spacy_smartsub.corpus.jsonl import format_record
 from spacy_smartsub.corpus.records import doc_to_record
 from spacy_smartsub.display.html import render_records
+from spacy_smartsub.display.report import Report
 from spacy_smartsub.display.table import write_csv
 from spacy_smartsub.display.terminal import show_record
 from spacy_smartsub.evaluation.planted import LABELS, plant, train_tagger
@@ -147,6 +148,16 @@ def test_displacy_shows_one_frame(label):
     frame = label("It rains. Zinc blocks <b> cells.")._.frames[-1]
     html = displacy.render(spacy_smartsub.to_displacy(frame), style="span", manual=True)
     assert "ARG0" in html and "Zinc" in html and "rains" not in html and "<b>" not in html
+
+
+def test_the_report_does_not_grow_with_the_corpus(doc):
+    record, sizes = doc_to_record(doc), []
+    for count in (100, 10_000):
+        report = Report()
+        for _ in range(count):
+            report.add(record)
+        sizes.append(len(report.render()))
+    assert sizes[1] < 1.05 * sizes[0] < 500_000
 
 
 def test_the_report_puts_a_planted_shortcut_first(visit, tmp_path):

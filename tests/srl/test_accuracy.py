@@ -1,0 +1,48 @@
+"""The default pipeline's floors, on the real corpora."""
+
+import pytest
+from helpers import DATA, needs_corpora
+from spacy.training import Example
+
+import spacy_smartsub
+from spacy_smartsub.corpus.ewt import read_ewt
+from spacy_smartsub.corpus.families import split_by_family
+from spacy_smartsub.corpus.pasbio import read_pasbio
+from spacy_smartsub.corpus.training import copy_tokens, join_hyphens, name_predicates
+from spacy_smartsub.pretrained import FOLDER
+from spacy_smartsub.srl.scorer import score_srl
+
+
+@pytest.fixture(scope="module")
+def general():
+    return spacy_smartsub.load("general", exclude=["smartsub_explainer"])
+
+
+@pytest.fixture(scope="module")
+def ewt(general):
+    folders = (DATA / "ud-ewt", DATA / "propbank-ewt")
+    return list(read_ewt(*folders, "test", general.vocab, on_drop=lambda _: None))
+
+
+def score(nlp, docs, tokenise=copy_tokens, given=True):
+    inputs = [name_predicates(tokenise(d), d._.frames) if given else tokenise(d) for d in docs]
+    return score_srl(map(Example, nlp.pipe(inputs), docs))
+
+
+def test_the_packages_own_weights_stay_within_20_mb():
+    assert 1e6 < sum(file.stat().st_size for file in FOLDER.iterdir()) <= 20e6
+
+
+@needs_corpora
+def test_ewt(general, ewt):
+    scores = score(general, ewt)
+    assert scores["srl_arg_f"] >= 0.75 and scores["srl_sense_acc"] >= 0.9
+    assert score(general, ewt, given=False)["srl_pred_f"] >= 0.95
+
+
+@needs_corpora
+def test_unseen_pasbio_families_under_either_tokeniser(general):
+    docs = split_by_family(read_pasbio(DATA / "pasbio", general, on_drop=lambda _: None))["test"]
+    usual = score(general, docs)["srl_arg_f"]
+    assert usual >= 0.52
+    assert score(general, docs, join_hyphens)["srl_arg_f"] >= usual - 0.03
