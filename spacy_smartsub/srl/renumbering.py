@@ -34,6 +34,8 @@ _RESEMBLES = {
 }
 # A number that the roleset lacks is unlikely, but the corpus has a few.
 _PENALTY = -6.0
+# PASBio seldom marks modifiers, references or continuations. Chosen on dev.
+_MODIFIER_PENALTY = -3.0
 
 
 def renumber(roleset: str, roles: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -52,5 +54,7 @@ def renumber(roleset: str, roles: Sequence[str]) -> tuple[np.ndarray, np.ndarray
             is_numbered = len(role) == 4 and role.startswith("ARG") and role[3].isdecimal()
             if int(role[3]) >= count if is_numbered else source[i] != role:
                 bias[i] = _PENALTY
+            if role.startswith(("ARGM-", "R-", "C-")) and role != "ARGM-NEG":
+                bias[i] += _MODIFIER_PENALTY
     columns = [0, *(2 * roles.index(role) + k for role in source for k in (1, 2))]
     return np.array(columns), np.concatenate([[np.float32(0)], bias.repeat(2)])
