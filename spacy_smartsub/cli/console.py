@@ -14,7 +14,8 @@ from ..progress import Item
 
 
 def say(message: str) -> None:
-    tqdm.write(visible(message), file=sys.stderr)
+    # In a terminal, start on a clean line: a progress bar may be standing on this one.
+    print("\r\x1b[K" * sys.stderr.isatty() + visible(message), file=sys.stderr)
 
 
 def progress(items: Iterable[Item], total: int | None, label: str) -> Iterable[Item]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from spacy.language import Language
@@ -23,7 +23,7 @@ class Component:
 
     def __init__(self, nlp: Language, name: str) -> None:
         self.name = name
-        self.pipe: Any = nlp.get_pipe(name)
+        self.pipe = cast(Any, nlp.get_pipe(name))
         self.upstream = _find_upstream(nlp, name)
         models = [self.pipe.model, *(encoder.model for encoder in self.upstream)]
         self.transformer = next(filter(None, map(find_transformer, models)), None)
