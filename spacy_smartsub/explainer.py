@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span
 from .batching import batch_in_order
 from .errors import SmartsubError, check_format
 from .explanation import Explanation, Record, view_record, write_records
+from .extras import require
 from .methods.engine import count_variants, make_records, score_tasks
 from .methods.runner import Runner
 from .methods.task import Subject, Task
@@ -115,6 +116,16 @@ class Explainer(SavedAsParts, Pipe):
     def plan(self, doc: Doc, runner: Runner) -> list[tuple[Task, int]]:
         """Each sentence of a processed Doc, with the most model runs that it can take."""
         return [(task, count_variants(task, runner)) for task in self.tasks(doc, runner)]
+
+    def check(self) -> None:
+        """Raise now what would otherwise fail every document: a wrong target, table or install."""
+        runner = self.runner()
+        if self.settings.method in SUBSTITUTING:
+            _ = runner.chooser.encoder
+        if self.settings.method in ("lime", "shap"):
+            require(
+                self.settings.method, extra="peers", purpose=f"The method {self.settings.method!r}"
+            )
 
     def runner(self, settings: Settings | None = None) -> Runner:
         """The target is looked up now, since the pipeline may have changed."""

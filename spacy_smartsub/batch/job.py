@@ -44,6 +44,8 @@ class Job:
             _ = pipe.head  # A missing base encoder is no document's fault.
         own = [name for name, pipe in nlp.pipeline if isinstance(pipe, Explainer)]
         if own and self.methods == () and not self.explainer:
+            for explainer in explainers(nlp):
+                explainer.check()
             return nlp
         saved = dict(nlp.get_pipe_config(own[0])) if own else {}
         saved.pop("factory", None)
@@ -58,7 +60,7 @@ class Job:
                 new: Any = nlp.add_pipe("smartsub_explainer", name, config=config)
                 if old and "candidates" not in self.explainer:
                     new.source.table, new.source.spare = old[0].source.table, old[0].source.spare
-                new.runner()  # Nor is a wrong target.
+                new.check()
         return nlp
 
 

@@ -19,6 +19,7 @@ from ..batching import batch_by_length
 from ..corpus.frame_files import read_descriptions
 from ..encoding import Words, encode, find_listeners
 from ..errors import SmartsubError
+from ..extras import require
 from ..frames import Frame, write_frames
 from ..pretrained import DOMAINS, FOLDER
 from ..pretrained.packing import read_description
@@ -88,6 +89,9 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         """Change the settings that need no training. None leaves one as it is."""
         self.domain = _choice("domain", domain or self.domain, DOMAINS)
         self.precision = _choice("precision", precision or self.precision, ("float32", "int8"))
+        if self.precision == "int8":
+            for module in ("onnx", "onnxruntime"):
+                require(module, extra="onnx", purpose="precision='int8'")
         self._base_encoder = base_encoder or self._base_encoder
         # Read on use: a saved pipeline carries its descriptions, and the files may be gone.
         self._frame_files = frame_files or self._frame_files
