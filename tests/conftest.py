@@ -33,7 +33,8 @@ def explain_with(nlp):
 
     def run(text, **config):
         doc = nlp(text, disable=["smartsub_explainer"])
-        return nlp.create_pipe("smartsub_explainer", config=config)(doc)
+        # Under its usual name, it would replace the shared pipeline's stored config.
+        return nlp.create_pipe("smartsub_explainer", "other", config=config)(doc)
 
     return run
 

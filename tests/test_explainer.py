@@ -167,6 +167,6 @@ def test_retokenising_keeps_frames_and_refuses_stale_scores(nlp):
 
 
 def test_the_error_handler_is_called(nlp):
-    explainer, seen = nlp.create_pipe("smartsub_explainer"), []
+    explainer, seen = nlp.create_pipe("smartsub_explainer", "other"), []
     explainer.set_error_handler(lambda name, pipe, docs, error: seen.append(str(error)))
     assert list(explainer.pipe([nlp.make_doc(TEXT)])) == [] and "no frames" in seen[0]
