@@ -20,6 +20,7 @@ RULES: dict[str, Callable[[bool, bool], bool]] = {
     "either": lambda first, second: first or second,
 }
 MIN_OBEDIENCE = 0.95
+_ATTEMPTS = 6
 _BUCKETS, _WIDTH, _STEPS, _BATCH = 8192, 32, 500, 32
 
 # Each word with its part of speech and tag.
@@ -114,9 +115,23 @@ def _gold(batch: Sequence[Planted]) -> Tensor:
 
 
 def train_tagger(
-    train: Sequence[Carrier], held_out: Sequence[Carrier], rule: str, *, seed: int = 0
+    train: Sequence[Carrier], held_out: Sequence[Carrier], rule: str
 ) -> tuple[Tagger, float]:
     """RETURNS: the tagger, and the share of held-out sentences that it tags wholly by the rule."""
+    # So small a model sometimes settles on one of the two triggers, and must start again.
+    for seed in range(_ATTEMPTS):
+        tagger, obedience = _train(train, held_out, rule, seed)
+        if obedience >= MIN_OBEDIENCE:
+            return tagger, obedience
+    raise SmartsubError(
+        f"The planted model obeys the rule {rule!r} in only {obedience:.0%} of sentences, so "
+        "it cannot test an explanation. Give it more sentences."
+    )
+
+
+def _train(
+    train: Sequence[Carrier], held_out: Sequence[Carrier], rule: str, seed: int
+) -> tuple[Tagger, float]:
     generator = np.random.default_rng(seed)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
@@ -132,9 +147,4 @@ def train_tagger(
     batch = _draw(held_out, rule, 400, generator)
     gold, tags = _gold(batch), tagger.eval()([planted.words for planted in batch])[0].argmax(dim=-1)
     obedience = ((tags == gold) | (gold < 0)).all(dim=1).float().mean().item()
-    if obedience < MIN_OBEDIENCE:
-        raise SmartsubError(
-            f"The planted model obeys the rule {rule!r} in only {obedience:.0%} of sentences, so "
-            "it cannot test an explanation. Give it more sentences."
-        )
     return tagger, obedience
