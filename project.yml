@@ -15,7 +15,7 @@ vars:
   precision: float32
   honesty: 400
   removal: 100
-  subsample: 30
+  subsample: 100
   lime_samples: 1000
   # The TaSc study. A limit of 0 uses all of SST-2.
   tasc_encoders: lstm,gru,cnn,mlp,transformer

@@ -31,7 +31,7 @@ def reproduce(
     model: shared.Model = "biomedical",
     honesty: Annotated[int, Option(min=4, help="Sentences for Smart and Honesty.")] = 400,
     removal: Annotated[int, Option(min=1, help="Sentences for the removal tests.")] = 100,
-    subsample: Annotated[int, Option(min=1, help="Sentences for LIME, SHAP and Shapley.")] = 30,
+    subsample: Annotated[int, Option(min=1, help="Sentences for LIME, SHAP and Shapley.")] = 100,
     lime_samples: Annotated[int, Option(min=2, help="LIME's samples a sentence.")] = 1000,
     precision: shared.Precision = None,
     gpu_id: shared.GpuId = -1,
