@@ -118,7 +118,8 @@ class Chooser:
         form = form_of(*found) if agree and found[1] else None
         kinds: list[tuple[str | None, str | None]] = [(own_class, form)]
         if form is not None and own_class in FUNCTION_CLASSES:
-            kinds.append((None, form))  # "not" is alone in its class, but adverbs share its tag.
+            # "not" and "are" are alone in their class and tag, but adverbs and verbs share the tag.
+            kinds.append((None, form_of("", form)))
         if form == "NNP":
             kinds.append((own_class, "NN"))  # A small table may have no names.
         for kind in kinds:

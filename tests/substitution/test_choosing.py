@@ -76,6 +76,11 @@ def test_function_words_are_replaced_within_their_class(chooser, label):
     assert found[2] and "was" not in found[2] and found[8] == []
 
 
+def test_a_function_word_alone_in_its_class_borrows_words_of_its_tag(chooser, label):
+    found = choose(chooser, label("Genes are not lost."), scope="all")
+    assert found[1] and found[2] and "is" not in found[1]
+
+
 def test_never_another_form_of_the_word(chooser, label):
     found = choose(chooser, label("She went home."), method="random", samples=10**5)[1]
     assert len(found) > 500 and not any("go" in possible_lemmas(word) for word in found)
