@@ -47,6 +47,16 @@ def parse_roleset(kb_id: str) -> tuple[str | None, str | None]:
     return inventory or None, sense or None
 
 
+def check_offsets(label: str, start: int, end: int, n_tokens: int) -> None:
+    if end > n_tokens:
+        raise SmartsubError(
+            f"{label} ends at token {end}, but the text has {n_tokens} tokens. "
+            "Offsets count tokens, not characters."
+        )
+    if not 0 <= start < end:
+        raise SmartsubError(f"{label} has start {start} and end {end}; 'end' is exclusive.")
+
+
 def make_frame(
     doc: Doc,
     predicate: tuple[int, int],
@@ -58,13 +68,7 @@ def make_frame(
     """Build a frame from token offsets; each argument is (role, start, end)."""
 
     def span(label: str, start: int, end: int) -> Span:
-        if end > len(doc):
-            raise SmartsubError(
-                f"{label} ends at token {end}, but the text has {len(doc)} tokens. "
-                "Offsets count tokens, not characters."
-            )
-        if not 0 <= start < end:
-            raise SmartsubError(f"{label} has start {start} and end {end}; 'end' is exclusive.")
+        check_offsets(label, start, end, len(doc))
         return Span(doc, start, end, label=label)
 
     parts = []

@@ -14,6 +14,7 @@ from ..frames import (
     GOLD_KEY,
     PREDICATES_KEY,
     Frame,
+    check_offsets,
     is_complete,
     make_frame,
     read_frames,
@@ -180,13 +181,7 @@ def _tokenise(text: str | None, words: list[Any] | None, nlp: Language) -> tuple
 
 def _locate(item: Any, label: str, doc: Doc, tokens: Sequence[int]) -> tuple[int, int]:
     start, end = (get(item, key, int, required=True) for key in ("start", "end"))
-    if end > len(tokens):
-        raise SmartsubError(
-            f"{label} ends at token {end}, but the text has {len(tokens)} tokens. "
-            "Offsets count tokens, not characters."
-        )
-    if not 0 <= start < end:
-        raise SmartsubError(f"{label} has start {start} and end {end}; 'end' is exclusive.")
+    check_offsets(label, start, end, len(tokens))
     span = doc[tokens[start] : tokens[end - 1] + 1]
     if (text := get(item, "text", str)) is not None and "".join(text.split()) != "".join(
         span.text.split()
