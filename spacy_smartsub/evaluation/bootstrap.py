@@ -10,10 +10,25 @@ from scipy import stats
 RESAMPLES = 500
 
 
+def percentile_interval(value: float, resampled: np.ndarray) -> np.ndarray:
+    return np.percentile(resampled, [2.5, 97.5])
+
+
+def centred_interval(value: float, resampled: np.ndarray) -> np.ndarray:
+    """For a correlation that resampling shifts: the resamples' spread in Fisher's z, around it."""
+    centre, z = (np.arctanh(np.clip(r, -0.999, 0.999)) for r in (value, resampled))
+    low, high = np.tanh(centre + z.std() * stats.norm.ppf([0.025, 0.975]))
+    return np.array([min(low, value), max(high, value)])
+
+
 def estimate(
-    families: Sequence[str], statistic: Callable[[np.ndarray], float], *, resamples: int = RESAMPLES
+    families: Sequence[str],
+    statistic: Callable[[np.ndarray], float],
+    *,
+    resamples: int = RESAMPLES,
+    interval: Callable[[float, np.ndarray], np.ndarray] = percentile_interval,
 ) -> dict[str, Any]:
-    """A value and its 95% percentile interval; None for what the data cannot give.
+    """A value and its 95% interval; None for what the data cannot give.
 
     families: the family of each item.
     statistic: maps indices of items, with repeats, to a number.
@@ -38,8 +53,8 @@ def estimate(
                 method="percentile",
                 rng=0,
             ).bootstrap_distribution
-            if np.isfinite(values).any():
-                result["low"], result["high"] = np.nanpercentile(values, [2.5, 97.5]).tolist()
+            if len(values := values[np.isfinite(values)]):
+                result["low"], result["high"] = interval(value, values).tolist()
     return result
 
 

@@ -1,13 +1,14 @@
 """Smart, Honesty and stability: the measures that are rank correlations."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
 
-from .bootstrap import estimate, estimate_mean
+from .bootstrap import centred_interval, estimate, estimate_mean
 
 MIN_PREDICTIONS = 5
 
@@ -65,17 +66,20 @@ def honesty(predictions: Sequence[Judged], *, signed: bool = True) -> float:
 def score_honesty(predictions: Sequence[Judged]) -> dict[str, Any]:
     families, points = [p.family for p in predictions], subset_points(predictions)
 
-    def interval(statistic: Any, **options: bool) -> dict[str, Any]:
+    def resample(statistic: Callable[[list[Judged]], float], **options: Any) -> dict[str, Any]:
         return estimate(
             families,
-            lambda rows: statistic([predictions[i] for i in rows], **options),
+            lambda rows: statistic([predictions[i] for i in rows]),
             resamples=200,
+            **options,
         )
 
+    # A resample has fewer distinct families in each subset. That spreads the subsets apart and
+    # raises Honesty, so the resamples' percentiles would lie too high.
     return {
-        "smart": interval(smart),
-        "honesty": interval(honesty),
-        "honesty_abs": interval(honesty, signed=False),
+        "smart": resample(smart),
+        "honesty": resample(honesty, interval=centred_interval),
+        "honesty_abs": resample(partial(honesty, signed=False), interval=centred_interval),
         "subsets": len(points),
         "points": points,
     }

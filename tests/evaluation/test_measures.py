@@ -8,7 +8,13 @@ from helpers import LABELS, SAMPLE, river_tagger, smartsub
 from spacy_smartsub.bio import TagSet
 from spacy_smartsub.evaluation.bootstrap import estimate_mean
 from spacy_smartsub.evaluation.controls import control_scores
-from spacy_smartsub.evaluation.correlation import Judged, honesty, score_stability, subset_points
+from spacy_smartsub.evaluation.correlation import (
+    Judged,
+    honesty,
+    score_honesty,
+    score_stability,
+    subset_points,
+)
 from spacy_smartsub.evaluation.removal import Remover, rank
 from spacy_smartsub.evaluation.shortcuts import precision_and_rank
 from spacy_smartsub.methods.runner import Runner
@@ -59,6 +65,17 @@ def test_honesty_drops_small_and_constant_subsets():
     np.testing.assert_allclose(subset_points(everything), [(1, 0.9), (0.5, 0.7), (-1, 0.4)])
     assert honesty(everything) == pytest.approx(1)
     assert honesty(everything, signed=False) == pytest.approx(-0.5)
+
+
+def test_the_interval_of_honesty_is_centred_on_its_value():
+    generator, predictions = np.random.default_rng(0), []
+    for family in range(36):
+        brier, impact = generator.random(), generator.normal(size=8)
+        usefulness = impact + generator.normal(size=8) * 2 * brier
+        predictions += [Judged(str(family), str(family // 3), brier, impact, usefulness)] * 5
+    found = score_honesty(predictions)["honesty"]
+    low, value, high = np.arctanh([found[key] for key in ("low", "value", "high")])
+    assert high - value == pytest.approx(value - low) and high - low > 0.3
 
 
 def test_stability():
