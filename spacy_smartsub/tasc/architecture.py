@@ -31,6 +31,9 @@ class _Shim(PyTorchShim):
             slow = self._model.spec.transformer is not None and key[1].startswith("encoder.")
             return optimizer(key, weights, gradient, lr_scale=_TRANSFORMER_RATE if slow else 1.0)
 
+        # Thinc needs a dense gradient. It then zeroes this one, and later steps add to it in place.
+        if (u := self._model.u.weight).grad is not None:
+            u.grad = u.grad.to_dense()
         super().finish_update(step)  # type: ignore[arg-type]
 
     def to_bytes(self) -> bytes:

@@ -70,8 +70,9 @@ class Classifier(nn.Module):
         self.dropout = nn.Dropout(_DROPOUT)
         self.project = nn.Linear(width, width // 2)
         self.query = nn.Linear(width // 2 if spec.attention == "tanh" else width, 1, bias=False)
+        # Sparse gradients: a new dense one at each step fragments glibc's heap without bound.
         self.u = nn.Embedding(
-            spec.max_words, spec.embedding_width if spec.scaling == "feature" else 1
+            spec.max_words, spec.embedding_width if spec.scaling == "feature" else 1, sparse=True
         )
         nn.init.uniform_(self.u.weight, -(spec.max_words**-0.5), spec.max_words**-0.5)
         # A convolution of width 1 is a linear layer on each word.
