@@ -19,6 +19,10 @@ WINDOW_BYTES = 500
 # Training shows few longer sentences, and the encoder reads them badly.
 WINDOW_WORDS = 100
 
+# PyTorch's CPU library keeps a kernel for each of the last 1,024 tensor shapes. Our batches keep
+# changing shape, and those kernels pin freed memory in place, so that the process would grow.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
+
 if hasattr(os, "register_at_fork"):
     # OpenMP's thread pool does not survive a fork: nlp.pipe(n_process=2) would hang.
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
