@@ -24,6 +24,7 @@ vars:
   tasc_lstm_seeds: 3
   tasc_sentences: 200
   tasc_limit: 0
+  tasc_initial_score: 1.0
 
 workflows:
   all: [fetch, convert, train, candidates, evaluate, package]
@@ -135,3 +136,4 @@ commands:
         --encoders ${vars.tasc_encoders} --epochs ${vars.tasc_epochs}
         --transformer-epochs ${vars.tasc_transformer_epochs} --lstm-seeds ${vars.tasc_lstm_seeds}
         --sentences ${vars.tasc_sentences} --limit ${vars.tasc_limit}
+        --initial-score ${vars.tasc_initial_score}

@@ -151,6 +151,7 @@ def make_tasc_model(
     embedding_width: int = 128,
     max_words: int = 16_000,
     nO: int | None = None,
+    initial_score: float = 1.0,
 ) -> Model:
     from .tasc.architecture import build_tasc
 
@@ -162,6 +163,7 @@ def make_tasc_model(
         embedding_width=embedding_width,
         max_words=max_words,
         n_classes=nO,
+        initial_score=initial_score,
     )
 
 

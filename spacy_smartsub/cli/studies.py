@@ -56,6 +56,9 @@ def tasc(
     limit: Annotated[
         int, Option(min=0, help="Use only this many lines of each file; 0 for all.")
     ] = 0,
+    initial_score: Annotated[
+        float, Option(help="Where word scores start. The authors' start is 0.")
+    ] = 1.0,
 ) -> None:
     """Train attention classifiers with and without TaSc, and compare their explanations."""
     require("matplotlib", extra="plots", purpose="`smartsub tasc`")
@@ -71,7 +74,11 @@ def tasc(
     }
     runs = list(
         plan_runs(
-            names, epochs=epochs, transformer_epochs=transformer_epochs, lstm_seeds=lstm_seeds
+            names,
+            epochs=epochs,
+            transformer_epochs=transformer_epochs,
+            lstm_seeds=lstm_seeds,
+            initial_score=initial_score,
         )
     )
     results = run_study(

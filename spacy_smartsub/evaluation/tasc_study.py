@@ -41,10 +41,16 @@ class Run:
     scaling: str
     seed: int
     epochs: int
+    initial_score: float
 
 
 def plan_runs(
-    encoders: Sequence[str], *, epochs: int, transformer_epochs: int, lstm_seeds: int
+    encoders: Sequence[str],
+    *,
+    epochs: int,
+    transformer_epochs: int,
+    lstm_seeds: int,
+    initial_score: float = 1.0,
 ) -> Iterator[Run]:
     for encoder in encoders:
         large = encoder == "transformer"
@@ -52,7 +58,8 @@ def plan_runs(
         for seed, attention, scaling in product(
             seeds, ATTENTIONS[: 1 if large else None], SCALINGS
         ):
-            yield Run(encoder, attention, scaling, seed, transformer_epochs if large else epochs)
+            own_epochs = transformer_epochs if large else epochs
+            yield Run(encoder, attention, scaling, seed, own_epochs, initial_score)
 
 
 class _Remembering(Chooser):

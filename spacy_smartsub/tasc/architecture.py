@@ -55,7 +55,9 @@ class _Shim(PyTorchShim):
         return self
 
 
-def build_tasc(*, embeddings: str | None, n_classes: int | None, **sizes: Any) -> Model:
+def build_tasc(
+    *, embeddings: str | None, initial_score: float, n_classes: int | None, **sizes: Any
+) -> Model:
     for name, choices in (("scaling", SCALINGS), ("attention", ATTENTIONS), ("encoder", ENCODERS)):
         if sizes[name] not in choices:
             raise SmartsubError(
@@ -69,7 +71,12 @@ def build_tasc(*, embeddings: str | None, n_classes: int | None, **sizes: Any) -
         init=_initialize,
         shims=[_Shim(None)],
         dims={"nO": n_classes},
-        attrs={"embeddings": embeddings, "sizes": sizes, "multi_label": False},
+        attrs={
+            "embeddings": embeddings,
+            "initial_score": initial_score,
+            "sizes": sizes,
+            "multi_label": False,
+        },
     )
 
 
@@ -89,6 +96,8 @@ def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
         network.embeddings.weight.copy_(table * _EMBEDDING_SPREAD / table.std())
         if whole:
             network.encoder.load_state_dict(module.state_dict())
+    if model.attrs["initial_score"]:
+        network.start_scores_at(model.attrs["initial_score"])
     model.shims[0]._model = network.to(get_torch_default_device())
 
 

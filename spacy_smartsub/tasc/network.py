@@ -27,6 +27,8 @@ _WINDOW = 500
 _DROPOUT = 0.3
 # How often training hides a word's identity from u, so that unknown words get a score too.
 _UNKNOWN_RATE = 0.05
+# Given to every embedding, so that one value of u means the same score for every word.
+_EMBEDDING_SUM = 8.0
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,16 @@ class Classifier(nn.Module):
         # A convolution of width 1 is a linear layer on each word.
         self.channels = nn.Linear(spec.embedding_width, 15)
         self.output = nn.Linear(width, spec.n_classes)
+
+    @torch.no_grad()
+    def start_scores_at(self, score: float) -> None:
+        """Move a fresh model's s from about 0 to about `score`, for every word."""
+        if self.spec.scaling == "conv":
+            self.channels.bias.fill_(score / len(self.channels.bias))
+        elif self.spec.scaling != "none":
+            table = self.embeddings.weight
+            table += _EMBEDDING_SUM / table.shape[1] - table.mean(dim=1, keepdim=True)
+            self.u.weight += score / _EMBEDDING_SUM
 
     @property
     def device(self) -> torch.device:

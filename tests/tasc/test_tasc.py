@@ -69,6 +69,25 @@ def test_the_scores_follow_their_formulas():
         assert network.u.weight.shape[1] == (16 if scaling == "feature" else 1)
 
 
+@pytest.mark.parametrize("scaling", SCALINGS[1:])
+@pytest.mark.parametrize("start", [0.0, 1.0])
+def test_scores_start_where_asked(scaling, start):
+    nlp = classifier(0, scaling=scaling, initial_score=start, max_words=10**5)
+    scores = get_network(nlp.get_pipe("textcat").model).eval().embed(TEXT.split())[1]
+    # Unless it is set, conv's bias is drawn at random.
+    wanted = pytest.approx([start] * 3, abs=0.05 if start or scaling != "conv" else 0.9)
+    assert scores.tolist() == wanted
+
+
+def test_a_training_step_makes_no_gradient_as_large_as_the_table_of_scores():
+    nlp, gradients = classifier(1, scaling="feature"), []
+    u = get_network(nlp.get_pipe("textcat").model).u.weight
+    u.register_hook(gradients.append)
+    before = u.detach().clone()
+    nlp.update([Example(doc, doc) for doc in documents(nlp)])
+    assert [gradient.is_sparse for gradient in gradients] == [True] and (u != before).any()
+
+
 def test_padding_gets_no_attention_and_the_word_pad_does():
     nlp = classifier(1)
     alpha = rank_words(nlp.get_pipe("textcat").model, Doc(nlp.vocab, ["pad", PAD]))["alpha"]
