@@ -12,13 +12,11 @@ from ..encoding import one_thread
 from ..inflection import possible_lemmas
 from ..sentences import Sentence
 from ..settings import Settings
+from .drawing import draw, shortlist_size
 from .encoders import WordClass, WordEncoder, stored_classes
 from .grammar import CONTENT_CLASSES, FUNCTION_CLASSES, form_of, match_case, word_class
 from .similarity import misfit, module, unit
 from .table import CandidateTable, Pool
-
-# `smart` draws from this many of the best candidates.
-SHORTLIST = 64
 
 
 @dataclass
@@ -97,8 +95,11 @@ class Chooser:
                 similarity = similarity * module(norm, norms)[0]
             ranked = rows[np.argsort(misfit(similarity[rows], settings.hypothesis), kind="stable")]
             if agree:
-                best = ranked[: max(SHORTLIST, 4 * count)]
-                chosen = best[balanced_draw(pool.directions[best], count, generator)]
+                best = ranked[: shortlist_size(count)]
+                # What the encoder reads foretells a substitute's effect better than its output.
+                inputs = self.encoder.embeddings([pool.words[row] for row in best])
+                features = pool.directions[best] if inputs is None else unit(inputs)
+                chosen = best[draw(features, count, generator)]
             else:
                 chosen = ranked[:count]
         return [match_case(pool.words[row], word) for row in chosen]
@@ -129,21 +130,3 @@ class Chooser:
             if allowed.any():
                 break
         return pool, np.flatnonzero(allowed)
-
-
-def balanced_draw(vectors: np.ndarray, count: int, generator: np.random.Generator) -> list[int]:
-    """A seeded sample whose mean vector lies near the mean of all, so that samples agree.
-
-    Half of the rows are open to each draw; from those, each pick best offsets the earlier ones.
-    """
-    if len(vectors) <= count:
-        return list(range(len(vectors)))
-    open_rows = generator.permutation(len(vectors))[: max(count, len(vectors) // 2)]
-    centred = vectors[open_rows] - vectors.mean(axis=0)
-    gram = np.einsum("aw,bw->ab", centred, centred)
-    picks = [0]
-    while len(picks) < count:
-        growth = gram.diagonal() + 2 * gram[picks].sum(axis=0)
-        growth[picks] = np.inf
-        picks.append(int(growth.argmin()))
-    return open_rows[picks].tolist()

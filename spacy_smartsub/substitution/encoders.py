@@ -71,6 +71,17 @@ class WordEncoder:
         transformer = find_transformer(self._model)
         return max(len(transformer.tokenizer.tokenize(f" {word}")), 1) if transformer else 1
 
+    def embeddings(self, words: Sequence[str]) -> np.ndarray | None:
+        """(n_words, width): what a transformer reads, averaged over pieces. None without one."""
+        if (transformer := find_transformer(self._model)) is None:
+            return None
+        tokenizer, table = transformer.tokenizer, transformer.transformer.get_input_embeddings()
+        spaced = [f" {word}" for word in words]
+        bags = [ids or [0] for ids in tokenizer(spaced, add_special_tokens=False)["input_ids"]]
+        rows = table.weight.detach()[[i for bag in bags for i in bag]].cpu().double().numpy()
+        sizes = np.array([len(bag) for bag in bags])
+        return np.add.reduceat(rows, sizes.cumsum() - sizes) / sizes[:, None]
+
     @property
     def can_tag(self) -> bool:
         return self._srl is not None and bool(self._srl.label_data["word_classes"])

@@ -3,14 +3,6 @@
 import numpy as np
 
 
-def cosine(words: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    """words: (n_words, width)
-    candidates: (n_candidates, width)
-    RETURNS: (n_words, n_candidates), in [-1, 1]; 0 for a zero vector.
-    """
-    return unit(words) @ unit(candidates).T
-
-
 def module(word_norms: np.ndarray, candidate_norms: np.ndarray) -> np.ndarray:
     """The factor that makes cosine_module of cosine: 1 for equal lengths, less as they differ.
 

@@ -1,6 +1,6 @@
 import subprocess
 import sys
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -12,7 +12,8 @@ from spacy_smartsub.predictors.variants import delete, substitute
 from spacy_smartsub.sentences import get_sentences
 from spacy_smartsub.settings import Settings
 from spacy_smartsub.substitution.building import build_table
-from spacy_smartsub.substitution.similarity import cosine, module
+from spacy_smartsub.substitution.drawing import draw
+from spacy_smartsub.substitution.similarity import module, unit
 from spacy_smartsub.substitution.table import CandidateTable, default_table
 
 TEXT = "Larger proteins were quickly degraded by an enzyme."
@@ -28,8 +29,7 @@ def choose(chooser, doc, **settings):
 
 
 def test_similarities():
-    a, b = np.array([[3.0, 0]]), np.array([[1.0, 0], [0, 0], [-3, 0]])
-    assert cosine(a, b).tolist() == [[1, 0, -1]]
+    assert unit(np.array([[3.0, 4], [0, 0]])).tolist() == [[0.6, 0.8], [0, 0]]
     assert module(np.array([3.0]), np.array([1.0, 3.0])).tolist() == [[0.5, 1]]
 
 
@@ -86,9 +86,22 @@ def test_never_another_form_of_the_word(chooser, label):
     assert len(found) > 500 and not any("go" in possible_lemmas(word) for word in found)
 
 
-def test_seeds_draw_other_substitutes(chooser, label):
-    first, second = (choose(chooser, label(TEXT), seed=seed)[1] for seed in (0, 1))
-    assert first == choose(chooser, label(TEXT))[1] and len(set(first) & set(second)) <= 4
+def test_seeds_share_at_most_a_quarter_of_their_substitutes(chooser, label):
+    doc = label(TEXT)
+    draws = [choose(chooser, doc, seed=seed)[1] for seed in range(20)]
+    shared = [len(set(a) & set(b)) / 8 for a, b in combinations(draws, 2)]
+    assert draws[0] == choose(chooser, doc)[1] and np.mean(shared) <= 0.25
+
+
+def test_a_draw_leaves_out_outliers_and_is_steadier_than_chance():
+    generator = np.random.default_rng(0)
+    vectors = unit(generator.normal(size=(64, 6)) + np.repeat([[3], [-3]], [50, 14], axis=0))
+    drawn = np.array([draw(vectors, 8, generator) for _ in range(50)])
+    chance = np.array([generator.choice(np.unique(drawn), 8, replace=False) for _ in range(50)])
+    spread = [vectors[rows].mean(axis=1).var(axis=0).sum() for rows in (drawn, chance)]
+    assert drawn.max() < 50 and all(len(set(rows)) == 8 for rows in drawn)
+    assert spread[0] < spread[1] / 2
+    assert max(draw(vectors, 1, generator)[0] for _ in range(50)) >= 50
 
 
 def test_the_default_table_holds_whole_words():

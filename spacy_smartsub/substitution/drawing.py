@@ -1,0 +1,36 @@
+"""Drawing a few substitutes from a shortlist, so that two seeds give nearly the same mean."""
+
+import numpy as np
+
+# Chosen on the PASBio+ dev families. Narrower draws would make two seeds share more substitutes.
+_TYPICAL_PER_SAMPLE = 5
+_OPEN_SHARE = 0.7
+
+
+def shortlist_size(count: int) -> int:
+    return 8 * max(count, 8)
+
+
+def draw(vectors: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:
+    """vectors: (n_candidates, width), of unit length. RETURNS: at most `count` distinct rows."""
+    if len(vectors) <= count:
+        return np.arange(len(vectors))
+    if count == 1:  # The removal tests' fresh substitute, which must not favour `smart`'s own.
+        return generator.permutation(len(vectors))[:1]
+    # Outliers have effects of their own, which a small sample does not average away.
+    nearness = np.einsum("cw,w->c", vectors, vectors.mean(axis=0))
+    typical = np.argsort(-nearness, kind="stable")[: _TYPICAL_PER_SAMPLE * max(count, 8)]
+    return typical[_balanced(vectors[typical], count, generator)]
+
+
+def _balanced(vectors: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:
+    """From a random share of the rows, each pick best offsets the earlier ones around the mean."""
+    open_rows = generator.permutation(len(vectors))[: max(count, int(_OPEN_SHARE * len(vectors)))]
+    centred = vectors[open_rows] - vectors.mean(axis=0)
+    gram = np.einsum("aw,bw->ab", centred, centred)
+    picks = [0]
+    while len(picks) < count:
+        growth = gram.diagonal() + 2 * gram[picks].sum(axis=0)
+        growth[picks] = np.inf
+        picks.append(int(growth.argmin()))
+    return open_rows[picks]
