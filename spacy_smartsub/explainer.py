@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span
 from .batching import batch_in_order
 from .errors import SmartsubError, check_format
 from .explanation import Explanation, Record, view_record, write_records
-from .extras import require
+from .methods import peers
 from .methods.engine import count_variants, make_records, score_tasks
 from .methods.runner import Runner
 from .methods.task import Subject, Task
@@ -122,10 +122,8 @@ class Explainer(SavedAsParts, Pipe):
         runner = self.runner()
         if self.settings.method in SUBSTITUTING:
             _ = runner.chooser.encoder
-        if self.settings.method in ("lime", "shap"):
-            require(
-                self.settings.method, extra="peers", purpose=f"The method {self.settings.method!r}"
-            )
+        if self.settings.method in peers.LIBRARIES:
+            peers.import_library(self.settings.method)
 
     def runner(self, settings: Settings | None = None) -> Runner:
         """The target is looked up now, since the pipeline may have changed."""
@@ -168,7 +166,7 @@ class Explainer(SavedAsParts, Pipe):
     def _check_cost(self, tasks: Sequence[Task], runner: Runner) -> None:
         # Counting exactly may need the tagger, so a rough bound comes first.
         bound = sum(len(task.sentence) + 3 for task in tasks) * self.settings.n_samples
-        if bound > self.max_variants:
+        if bound > self.max_variants or self.settings.backdrop:
             needed = sum(count_variants(task, runner) for task in tasks)
             if needed > self.max_variants:
                 raise SmartsubError(

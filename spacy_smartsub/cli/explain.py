@@ -39,7 +39,7 @@ def explain(
     relative: Annotated[bool, Option("--relative", help="Score relative changes.")] = False,
     mask_token: Annotated[str | None, Option(help="Default: the model's own.")] = None,
     backdrop: Annotated[
-        float | None, Option(help="For smart: the share of other words replaced too.")
+        float | None, Option(help="For smart: 0.5 finds words that back each other up.")
     ] = None,
     labels: Annotated[
         list[str] | None, Option("--label", "--role", help="Only this label.")

@@ -49,7 +49,7 @@ def all_methods(sizes: Sizes) -> dict[str, Settings]:
     lime = Settings("lime", samples=sizes.lime_samples)
     return {
         **CHEAP,
-        "smart, backdrop 0.25": Settings(backdrop=0.25),
+        "smart, backdrop 0.5": Settings(backdrop=0.5),
         "shapley": Settings("shapley"),
         "lime": lime,
         "shap": Settings("shap"),

@@ -1,45 +1,65 @@
-"""`smart` against a backdrop of other substituted words, to find words that back each other up.
+"""`smart`, with a second look at the words that seem idle.
 
-If either of two words is enough, replacing one alone changes nothing. So each sample first
-replaces a share of the other words, and the word is credited with the Impact that it adds.
+If either of two words is enough, replacing one alone changes nothing. So a span's idle words are
+replaced all at once. If that moves the span, some of them back each other up, and each is scored
+again, by the Impact that it adds to a backdrop of other replaced idle words.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from ..predictors.variants import substitute
+from ..predictors.variants import Variant, substitute
+from .perturbation import perturb
 from .runner import Runner
 from .scores import Scores
 from .task import Task
 
+# A word is idle below the first abs(Impact); idle words matter together from the second.
+IDLE, TOGETHER = 0.01, 0.1
+
 
 def with_backdrop(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
-    return [_explain(task, runner) for task in tasks]
+    results = perturb(tasks, runner)
+    for task, scores in zip(tasks, results, strict=True):
+        for s, subject in enumerate(task.subjects):
+            idle = np.flatnonzero(np.abs(scores.impact[s]) < IDLE).tolist()
+            if len(idle) > 1 and not subject.missed:
+                samples = range(runner.settings.n_samples)
+                probes = [_replace(task, scores, idle, sample) for sample in samples]
+                if runner.measure([task], [probes])[0].impact[:, s].mean() >= TOGETHER:
+                    _score_again(task, runner, scores, s, idle)
+    return results
 
 
-def _explain(task: Task, runner: Runner) -> Scores:
-    settings, scores = runner.settings, Scores.empty(task)
-    scores.substitutes = runner.chooser.substitutes(task.sentence, settings)
-    players = [i for i, words in enumerate(scores.substitutes) if words]
+def most_extra_variants(task: Task, n_words: int, n_samples: int) -> int:
+    return len(task.subjects) * (n_words + 2) * n_samples
+
+
+def _replace(task: Task, scores: Scores, words: Collection[int], sample: int) -> Variant:
+    edits = {i: scores.substitutes[i][sample % len(scores.substitutes[i])] for i in words}
+    return substitute(task.sentence, edits, articles=True)
+
+
+def _score_again(task: Task, runner: Runner, scores: Scores, s: int, idle: list[int]) -> None:
+    settings = runner.settings
     generator = np.random.default_rng(settings.seed % 2**32)
-    # (n_samples, n_players): each word is in equally many backdrops.
+    # (n_samples, n_idle): each word is in equally many backdrops.
     column = np.arange(settings.n_samples) < settings.backdrop * settings.n_samples
-    hidden = generator.permuted(np.tile(column[:, None], len(players)), axis=0)
+    hidden = generator.permuted(np.tile(column[:, None], len(idle)), axis=0)
     variants = []
     for sample, row in enumerate(hidden):
-        words = {i: scores.substitutes[i][sample % len(scores.substitutes[i])] for i in players}
-        backdrop = {i for i, is_hidden in zip(players, row, strict=True) if is_hidden}
+        backdrop = {i for i, is_hidden in zip(idle, row, strict=True) if is_hidden}
         # One backdrop serves all words: those in it are put back, and the others taken away.
-        for replaced in (backdrop, *(backdrop ^ {i} for i in players)):
-            edits = {i: words[i] for i in replaced}
-            variants.append(substitute(task.sentence, edits, articles=True))
+        for words in (backdrop, *(backdrop ^ {i} for i in idle)):
+            variants.append(_replace(task, scores, words, sample))
     effects = runner.measure([task], [variants])[0]
-    shape = (len(hidden), len(players) + 1, len(task.subjects))
     impact, usefulness = (
-        (values[:, 1:] - values[:, :1]) * np.where(hidden, -1, 1)[..., None]
-        for values in (effects.impact.reshape(shape), effects.usefulness.reshape(shape))
+        (values[:, 1:] - values[:, :1]) * np.where(hidden, -1, 1)
+        for values in (
+            v[:, s].reshape(len(hidden), -1) for v in (effects.impact, effects.usefulness)
+        )
     )
-    for k, i in enumerate(players):
-        scores.set_mean(i, impact[:, k], usefulness[:, k])
-    return scores
+    for k, i in enumerate(idle):
+        scores.set_mean(i, impact[:, k], usefulness[:, k], subjects=s)
+        scores.outcomes[s][i] = []

@@ -12,7 +12,7 @@ from ..errors import SmartsubWarning
 from ..explanation import Record
 from ..settings import RANKINGS
 from . import peers
-from .backdrop import with_backdrop
+from .backdrop import most_extra_variants, with_backdrop
 from .counterparts import overlap
 from .perturbation import perturb
 from .runner import Runner
@@ -55,7 +55,8 @@ def count_variants(task: Task, runner: Runner) -> int:
     words = len(runner.scored_words(task))
     if method in ("lime", "shap"):
         return min(samples + 2, 2 ** min(words, 30))
-    return 1 + (words + _has_backdrop(runner)) * (1 if method in ("delete", "mask") else samples)
+    extra = most_extra_variants(task, words, samples) if _has_backdrop(runner) else 0
+    return 1 + words * (1 if method in ("delete", "mask") else samples) + extra
 
 
 def make_records(task: Task, scores: Scores, runner: Runner, target: str) -> list[Record]:

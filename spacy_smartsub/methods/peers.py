@@ -18,10 +18,15 @@ from .task import Task
 
 # Strings of ids -> (n_strings, 2 * n_subjects)
 Value = Callable[[Sequence[str]], np.ndarray]
+LIBRARIES = {"lime": "lime.lime_text", "shap": "shap"}
+
+
+def import_library(method: str) -> Any:
+    return require(LIBRARIES[method], extra="peers", purpose=f"The method {method!r}")
 
 
 def lime(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
-    library = require("lime.lime_text", extra="peers", purpose="The method 'lime'")
+    library = import_library("lime")
 
     def attribute(value: Value, text: str, n_words: int, n_values: int) -> np.ndarray:
         explainer = library.LimeTextExplainer(random_state=runner.settings.seed % 2**32)
@@ -40,7 +45,7 @@ def lime(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
 
 
 def shap(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
-    library = require("shap", extra="peers", purpose="The method 'shap'")
+    library = import_library("shap")
 
     def attribute(value: Value, text: str, n_words: int, n_values: int) -> np.ndarray:
         names = [str(k) for k in range(n_values)]

@@ -27,9 +27,17 @@ class Scores:
         a, b, c, d = (np.full((len(task.subjects), len(words)), np.nan) for _ in range(4))
         return cls(a, b, c, d, [[] for _ in words], [[[] for _ in words] for _ in task.subjects])
 
-    def set_mean(self, word: int, impact: np.ndarray, usefulness: np.ndarray) -> None:
-        """impact, usefulness: (n_samples, n_subjects)"""
-        self.impact[:, word], self.usefulness[:, word] = impact.mean(0), usefulness.mean(0)
+    def set_mean(
+        self,
+        word: int,
+        impact: np.ndarray,
+        usefulness: np.ndarray,
+        *,
+        subjects: int | slice = slice(None),
+    ) -> None:
+        """impact, usefulness: (n_samples, n_subjects), or (n_samples,) for one subject."""
+        place = (subjects, word)
+        self.impact[place], self.usefulness[place] = impact.mean(0), usefulness.mean(0)
         if len(impact) > 1:
-            self.stderr[:, word] = impact.std(0, ddof=1) / np.sqrt(len(impact))
-            self.usefulness_stderr[:, word] = usefulness.std(0, ddof=1) / np.sqrt(len(impact))
+            self.stderr[place] = impact.std(0, ddof=1) / np.sqrt(len(impact))
+            self.usefulness_stderr[place] = usefulness.std(0, ddof=1) / np.sqrt(len(impact))

@@ -54,9 +54,24 @@ def test_every_method_finds_the_words_that_matter(method):
 def test_a_backdrop_finds_words_of_which_either_is_enough():
     words = ["The", "river", "floods", "the", "river", "bank"]
     (alone,) = explain(river_tagger, words, labels=LABELS)
-    (e,) = explain(river_tagger, words, labels=LABELS, backdrop=0.25)
+    (e,) = explain(river_tagger, words, labels=LABELS, backdrop=0.5)
     assert alone.impact[[1, 2, 4]].tolist() == [0, 0, 0]
-    assert min(e.impact[[1, 4]]) > 0.05 and e.impact[2] == 0
+    # Each river matters in the half of the samples that replace the other.
+    assert e.impact[[1, 2, 4, 5]] == pytest.approx([0.35, 0, 0.35, alone.impact[5]])
+    assert e.stderr[1] > 0 and e.outcomes[1] == [] and e.outcomes[5] == [[]] * 8
+
+
+def test_a_backdrop_leaves_words_that_are_idle_together_too():
+    words, seen = ["Cold", "river", "water", "floods", "the", "bank"], []
+
+    def tagger(batch):
+        seen.extend(batch)
+        return river_tagger(batch)
+
+    (alone,) = explain(river_tagger, words, labels=LABELS)
+    (e,) = explain(tagger, words, labels=LABELS, backdrop=0.5)
+    np.testing.assert_array_equal(e.impact, alone.impact)
+    assert len(set(map(tuple, seen))) == 1 + sum(map(len, e.substitutes)) + 8
 
 
 def test_shapley_shares_out_the_whole_effect():
