@@ -1,6 +1,7 @@
 """Does a method find the words that are known to decide a role?"""
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from ..predictors.function import FunctionPredictor
 from ..settings import RANKINGS, Settings
 from .bootstrap import estimate_mean
 from .controls import CONTROLS, control_scores
-from .planted import LABELS, RULES, Carrier, Planted, plant, train_tagger
+from .planted import LABELS, RULES, Carrier, Planted, Tagger, plant, train_tagger
 from .study import Study
 
 
@@ -38,20 +39,28 @@ def score_shortcuts(study: Study, methods: Mapping[str, Settings], count: int) -
         **{name: own for name, own in methods.items() if own.method not in RANKINGS},
         **{name: name for name in CONTROLS},
     }
+
+    @cache
+    def model(rule: str) -> tuple[Tagger, float]:
+        return train_tagger(carriers[count:], carriers[:count], rule)
+
+    def run(rule: str, method: Settings | str, settings: Settings) -> list[tuple[float, float]]:
+        tagger, generator = model(rule)[0], np.random.default_rng(1)
+        predictor = FunctionPredictor(tagger.predict, TagSet(LABELS), attention=tagger.attention)
+        runner = Runner(predictor, chooser, settings)
+        tests = [plant(c, rule, (True, rule != "one"), generator) for c in carriers[:count]]
+        return [_find(test, method, runner) for test in tests]
+
     result: dict[str, Any] = {}
     for rule in RULES:
-        tagger, obedience = train_tagger(carriers[count:], carriers[:count], rule)
-        predictor = FunctionPredictor(tagger.predict, TagSet(LABELS), attention=tagger.attention)
-        generator = np.random.default_rng(1)
-        tests = [plant(c, rule, (True, rule != "one"), generator) for c in carriers[:count]]
+        key = ["shortcuts", rule, carriers, count]
+        obedience = study.cache.get(key, partial(lambda own: model(own)[1], rule))
         result[rule] = {"obedience": obedience, "sentences": count, "methods": {}}
         for name in study.progress(everything, len(everything), f"Planted shortcut: {rule}"):
             method = everything[name]
             settings = study.runner.settings if isinstance(method, str) else method
-            runner = Runner(predictor, chooser, settings)
             rows = study.cache.get(
-                ["shortcuts", rule, carriers, count, name, settings.to_dict()],
-                lambda m=method, r=runner, own=tests: [_find(test, m, r) for test in own],  # type: ignore[misc]
+                [*key, name, settings.to_dict()], partial(run, rule, method, settings)
             )
             precision, rank = zip(*rows, strict=True)
             result[rule]["methods"][name] = {

@@ -101,5 +101,9 @@ def test_evaluate_runs_everything_and_resumes_from_its_cache(tmp_path):
     assert result["methods"]["honesty"]["mask"]["calls"] > 3
     planted = result["shortcuts"]["one"]
     assert planted["obedience"] >= 0.95 and planted["methods"]["original"]["rank"]["value"] == 1
-    with mock.patch.object(Runner, "measure", side_effect=AssertionError):
-        assert smartsub(*command, "--no-shortcuts", "--no-accuracy").out in first.out
+    with (
+        mock.patch.object(Runner, "measure", side_effect=AssertionError),
+        mock.patch("spacy_smartsub.evaluation.shortcuts.train_tagger", side_effect=AssertionError),
+    ):
+        again = smartsub(*command, "--no-accuracy").out
+    assert "Planted shortcuts" in again and again in first.out
