@@ -17,6 +17,8 @@ import spacy_smartsub
 from spacy_smartsub.predictors.variants import mask
 
 TARGETS = {"original": {"shap": 20, "lime": 60, "captum": 1.5}, "smart": {"shap": 2.5, "lime": 7}}
+PEERS = ("captum", "shap", "lime")
+TURN = 10
 
 
 def captum(nlp, texts, scope):
@@ -45,7 +47,6 @@ def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("--sentences", type=int, default=30)
-    parser.add_argument("--lime-sentences", type=int, help="fewer for LIME, which is slow")
     parser.add_argument("--precision", default="float32")
     parser.add_argument("--content", action="store_true")
     options = parser.parse_args()
@@ -53,28 +54,26 @@ def main():
     texts = read_texts(options.data, nlp, options.sentences)
     scope = "content" if options.content else "all"
 
-    def measure(method, own):
-        def prepare(texts):
-            if method == "captum":
-                return captum(nlp, texts, scope)
-            return explain_all(
-                nlp, texts, method=method, scope="content" if method in TARGETS else scope
-            )
+    def prepare(method, texts):
+        if method == "captum":
+            return captum(nlp, texts, scope)
+        return explain_all(
+            nlp, texts, method=method, scope="content" if method in TARGETS else scope
+        )
 
-        prepare(["Zinc blocks it."])()  # SHAP compiles on its first call.
-        result = seconds(prepare(own))
-        show(f"{method}, seconds a sentence, on {len(own)}", f"{result / len(own):.2f}")
-        return result
-
-    ours = {}
-    for peer in ("captum", "shap", "lime"):
-        own = texts[: options.lime_sentences] if peer == "lime" else texts
-        theirs = measure(peer, own)
-        for method, targets in TARGETS.items():
-            if (method, len(own)) not in ours:
-                ours[method, len(own)] = measure(method, own)
-            ratio = theirs / ours[method, len(own)]
-            show(f"{method} against {peer}", f"{ratio:.1f}x faster", targets.get(peer, ""))
+    totals = dict.fromkeys([*TARGETS, *PEERS], 0.0)
+    for method in totals:
+        prepare(method, ["Zinc blocks it."])()  # SHAP compiles on its first call.
+    # The methods take turns, so that a change in the machine's load falls on all of them.
+    for start in range(0, len(texts), TURN):
+        for method in totals:
+            totals[method] += seconds(prepare(method, texts[start : start + TURN]))
+    for method, total in totals.items():
+        show(f"{method}, seconds a sentence", f"{total / len(texts):.2f}")
+    for method, targets in TARGETS.items():
+        for peer in PEERS:
+            ratio = totals[peer] / totals[method]
+            show(f"{method} against {peer}", f"{ratio:.2f}x faster", targets.get(peer, ""))
 
 
 if __name__ == "__main__":
