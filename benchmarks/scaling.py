@@ -24,9 +24,14 @@ BASE = (
 )
 
 
-def loading_time(code):
-    command = [sys.executable, "-c", TIMED.format(code)]
-    return min(float(subprocess.check_output(command, stderr=subprocess.DEVNULL)) for _ in range(3))
+def loading_times(*codes):
+    """The best of five for each, taking turns."""
+    commands = [[sys.executable, "-c", TIMED.format(code)] for code in codes]
+    turns = [
+        [float(subprocess.check_output(own, stderr=subprocess.DEVNULL)) for own in commands]
+        for _ in range(5)
+    ]
+    return map(min, zip(*turns, strict=True))
 
 
 def peak_megabytes(texts, method):
@@ -47,7 +52,7 @@ def main():
     parser.add_argument("--sentences", type=int, default=30)
     parser.add_argument("--method", default="original")
     options = parser.parse_args()
-    ours, base = loading_time(OURS), loading_time(BASE)
+    ours, base = loading_times(OURS, BASE)
     show("loading against the base encoder", f"{ours / base:.2f}x ({ours:.1f} s)", 1.5)
 
     texts = read_texts(options.data, spacy_smartsub.load(), 10 * options.sentences)
