@@ -165,8 +165,8 @@ class Explainer(SavedAsParts, Pipe):
 
     def _check_cost(self, tasks: Sequence[Task], runner: Runner) -> None:
         # Counting exactly may need the tagger, so a rough bound comes first.
-        bound = sum(len(task.sentence) + 3 for task in tasks) * self.settings.n_samples
-        if bound > self.max_variants or self.settings.backdrop:
+        bound = sum(count_variants(task, runner, every_word=True) for task in tasks)
+        if bound > self.max_variants:
             needed = sum(count_variants(task, runner) for task in tasks)
             if needed > self.max_variants:
                 raise SmartsubError(

@@ -47,12 +47,15 @@ def _has_backdrop(runner: Runner) -> bool:
     return runner.settings.method == "smart" and runner.settings.backdrop > 0
 
 
-def count_variants(task: Task, runner: Runner) -> int:
-    """The most model runs that a task can take, its unedited sentence included."""
+def count_variants(task: Task, runner: Runner, *, every_word: bool = False) -> int:
+    """The most model runs that a task can take, its unedited sentence included.
+
+    every_word: count as if all words were scored, which needs no tagger.
+    """
     method, samples = runner.settings.method, runner.settings.n_samples
     if _METHODS[method] is model_weights:
         return 2
-    words = len(runner.scored_words(task))
+    words = len(task.sentence if every_word else runner.scored_words(task))
     if method in ("lime", "shap"):
         return min(samples + 2, 2 ** min(words, 30))
     extra = most_extra_variants(task, words, samples) if _has_backdrop(runner) else 0
