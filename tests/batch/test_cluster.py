@@ -108,7 +108,7 @@ def test_joining_a_running_scheduler(tiny_path, tmp_path):
 
 
 def test_a_missing_library_stops_the_run_before_any_shard(tiny_path, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "lime", None)
+    monkeypatch.setitem(sys.modules, "lime.lime_text", None)
     options = ["-o", tmp_path / "out", "--workers", 1, "-m", tiny_path, "--method", "lime"]
     result = smartsub("explain", "-i", SAMPLE / "dev.jsonl", *options)
     assert result.code == 1 and "[peers]" in result.err and not (tmp_path / "out").exists()
