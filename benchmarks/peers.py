@@ -14,7 +14,7 @@ from captum.attr import FeatureAblation
 from common import explain_all, read_texts, seconds, show
 
 import spacy_smartsub
-from spacy_smartsub.predictors.variants import mask
+from spacy_smartsub.explainer.predictors.variants import mask
 
 TARGETS = {"original": {"shap": 20, "lime": 60, "captum": 1.5}, "smart": {"shap": 2.5, "lime": 7}}
 PEERS = ("captum", "shap", "lime")

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from .errors import SmartsubError, SmartsubWarning
 
 if TYPE_CHECKING:
+    from .annotation.explanation import Explanation
+    from .annotation.frames import Argument, Frame
     from .api import explain, load
     from .display.displacy import to_displacy
     from .display.html import render
-    from .explanation import Explanation
-    from .frames import Argument, Frame
     from .tasc.architecture import word_scores
 
 __all__ = [
@@ -28,9 +28,9 @@ __all__ = [
 
 # Every spacy.blank() imports this package, so its parts load on use.
 _HOMES = {
-    "Argument": "frames",
-    "Explanation": "explanation",
-    "Frame": "frames",
+    "Argument": "annotation.frames",
+    "Explanation": "annotation.explanation",
+    "Frame": "annotation.frames",
     "explain": "api",
     "load": "api",
     "render": "display.html",

@@ -10,17 +10,17 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import dot_to_dict, is_package
 
-from .bio import TagSet, spans_from_tags
+from .annotation.explanation import Explanation, read_explanations, write_records
 from .errors import SmartsubError
-from .explanation import Explanation, read_explanations, write_records
-from .methods.engine import make_records, score_tasks
-from .methods.runner import Runner
-from .methods.task import Task
-from .predictors.function import FunctionPredictor, Predict
+from .explainer.predictors.function import FunctionPredictor, Predict
+from .explainer.scoring.engine import make_records, score_tasks
+from .explainer.scoring.runner import Runner
+from .explainer.scoring.task import Task
+from .explainer.settings import Settings
+from .explainer.substitution.source import Source
+from .explainer.substitution.table import CandidateTable
 from .pretrained import DOMAINS
-from .settings import Settings
-from .substitution.source import Source
-from .substitution.table import CandidateTable
+from .text.bio import TagSet, spans_from_tags
 
 
 def load(

@@ -12,11 +12,11 @@ from spacy.language import Language
 from spacy.util import registry
 from thinc.api import Model
 
-from . import extensions
+from .annotation import extensions
 from .errors import SmartsubError
+from .explainer.settings import Settings
 from .limits import MAX_DOCUMENT_VARIANTS
 from .pretrained import BASE_ENCODER
-from .settings import Settings
 
 extensions.register()
 
@@ -115,8 +115,8 @@ def make_explainer(
     on_demand: bool,
     max_variants: int,
 ) -> Any:
-    from .explainer import Explainer
-    from .selection import Selection
+    from .explainer.component import Explainer
+    from .explainer.selection import Selection
 
     return Explainer(
         nlp,
@@ -197,7 +197,7 @@ def make_srl_scorer() -> Callable:
 
 @registry.misc("spacy-smartsub.sentence_windows.v1")
 def make_sentence_windows() -> Callable:
-    from .encoding import sentence_windows
+    from .neural.encoding import sentence_windows
 
     return sentence_windows
 

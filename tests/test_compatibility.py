@@ -18,8 +18,8 @@ from spacy.tokens import Doc, Token
 import spacy_smartsub
 from spacy_smartsub import SmartsubError
 from spacy_smartsub.cli import app
-from spacy_smartsub.corpus.docbin import read_docbin
-from spacy_smartsub.substitution.table import CandidateTable
+from spacy_smartsub.corpus.formats.docbin import read_docbin
+from spacy_smartsub.explainer.substitution.table import CandidateTable
 
 STORED = ROOT / "tests" / "fixtures" / "format1"
 

@@ -10,7 +10,7 @@ import spacy
 from helpers import ROOT, SAMPLE, needs_small_english, smartsub
 from thinc.compat import has_cupy_gpu
 
-from spacy_smartsub.corpus.docbin import write_docbin
+from spacy_smartsub.corpus.formats.docbin import write_docbin
 
 pytestmark = pytest.mark.skipif(not has_cupy_gpu, reason="needs a GPU and CuPy")
 

@@ -8,14 +8,14 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from typer import Argument, Option
 
-from ..batch.job import Job, make_doc
-from ..corpus.docbin import read_docbin
+from ..corpus.formats.docbin import read_docbin
 from ..corpus.inputs import input_files, read_items
 from ..errors import SmartsubError
-from ..files import refuse_overwrite
+from ..explainer.substitution.building import build_table
+from ..explainer.substitution.encoders import default_encoder, pipeline_encoders
+from ..jobs.job import Job, make_doc
 from ..srl.component import SemanticRoleLabeller
-from ..substitution.building import build_table
-from ..substitution.encoders import default_encoder, pipeline_encoders
+from ..storage.files import refuse_overwrite
 from . import options as shared
 from .console import progress, say
 

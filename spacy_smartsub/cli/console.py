@@ -9,8 +9,8 @@ from typing import TextIO
 from tqdm import tqdm
 
 from ..display.text import visible
-from ..files import atomic
-from ..progress import Item
+from ..runtime.progress import Item
+from ..storage.files import atomic
 
 
 def say(message: str) -> None:

@@ -10,16 +10,16 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from typer import Argument, Option
 
-from ..corpus.conll import format_props
-from ..corpus.docbin import write_docbin
-from ..corpus.ewt import read_ewt
+from ..annotation.frames import FRAMES_KEY, read_frames
 from ..corpus.families import split_by_family
+from ..corpus.formats.conll import format_props
+from ..corpus.formats.docbin import write_docbin
+from ..corpus.formats.ewt import read_ewt
+from ..corpus.formats.jsonl import format_record
 from ..corpus.inputs import FORMATS, gold_record, read_annotated
-from ..corpus.jsonl import format_record
 from ..corpus.metadata import Dropped
 from ..errors import SmartsubError
-from ..files import refuse_overwrite
-from ..frames import FRAMES_KEY, read_frames
+from ..storage.files import refuse_overwrite
 from .console import open_output, progress, say
 
 

@@ -10,15 +10,15 @@ from rich.console import Console
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..batch.job import process
+from ..corpus.formats.jsonl import Item, format_record
 from ..corpus.inputs import read_items
-from ..corpus.jsonl import Item, format_record
 from ..corpus.records import doc_to_record
 from ..display.html import display_record, render_records
 from ..display.table import write_csv
 from ..display.terminal import LEGEND, show_record
 from ..errors import SmartsubError
-from ..files import refuse_overwrite
+from ..jobs.job import process
+from ..storage.files import refuse_overwrite
 from .console import open_output, progress, say
 from .options import Format
 

@@ -7,14 +7,14 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..batch.job import Job, explainers
 from ..corpus.inputs import read_annotated
 from ..errors import SmartsubError
 from ..evaluation.accuracy import gold_frames, score_accuracy
 from ..evaluation.shortcuts import score_shortcuts
 from ..evaluation.study import Study
 from ..evaluation.tables import accuracy_tables, comparison_tables, shortcut_tables
-from ..files import refuse_overwrite, write_text
+from ..jobs.job import Job, explainers
+from ..storage.files import refuse_overwrite, write_text
 from . import options as shared
 from .console import print_lines, progress
 from .convert import report_dropped

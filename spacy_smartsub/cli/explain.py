@@ -9,12 +9,12 @@ from typing import Annotated
 from spacy.language import Language
 from typer import Exit, Option
 
-from ..batch.cluster import Cluster, explain_corpus
-from ..batch.job import Job, explainers
-from ..batch.shards import ERRORS
-from ..corpus.jsonl import Item
+from ..corpus.formats.jsonl import Item
 from ..errors import SmartsubError
-from ..predictors.variants import substitute
+from ..explainer.predictors.variants import substitute
+from ..jobs.cluster import Cluster, explain_corpus
+from ..jobs.job import Job, explainers
+from ..jobs.shards import ERRORS
 from . import documents
 from . import options as shared
 from .console import progress, say

@@ -1,7 +1,7 @@
 """`smartsub label`"""
 
-from ..batch.job import Job
 from ..errors import SmartsubError
+from ..jobs.job import Job
 from ..srl.component import SemanticRoleLabeller
 from . import documents
 from . import options as shared

@@ -7,15 +7,15 @@ import spacy
 from typer import Argument, Option
 
 from ..api import load
-from ..batch.job import explainers
-from ..corpus.fetch import fetch_corpus, read_sources
 from ..corpus.metadata import Dropped
-from ..corpus.prepare import prepare_corpora
+from ..corpus.recipe.fetch import fetch_corpus, read_sources
+from ..corpus.recipe.prepare import prepare_corpora
 from ..errors import SmartsubError
-from ..files import write_text
+from ..jobs.job import explainers
 from ..pretrained import CANDIDATES, FOLDER
 from ..srl.component import SemanticRoleLabeller
 from ..srl.weights import pack_pretrained
+from ..storage.files import write_text
 from .console import progress, say
 
 

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..batch.shards import result_files
-from ..corpus.jsonl import read_jsonl
+from ..corpus.formats.jsonl import read_jsonl
 from ..display.report import Report, check_explained
 from ..display.table import write_csv
-from ..files import list_files, refuse_overwrite
+from ..jobs.shards import result_files
+from ..storage.files import list_files, refuse_overwrite
 from . import options as shared
 from .console import open_output, progress
 

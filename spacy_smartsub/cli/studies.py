@@ -7,17 +7,17 @@ from typing import Annotated
 import spacy
 from typer import Argument, Option
 
-from ..batch.job import Job, explainers
+from ..corpus.formats.sst import read_sst
 from ..corpus.inputs import read_annotated
-from ..corpus.sst import read_sst
 from ..errors import SmartsubError
-from ..evaluation import reproduce as experiments
 from ..evaluation.cache import Cache
 from ..evaluation.study import Study
-from ..evaluation.tasc_report import plot_study, study_tables
-from ..evaluation.tasc_study import plan_runs, run_study
-from ..extras import require
-from ..files import write_text
+from ..jobs.job import Job, explainers
+from ..runtime.extras import require
+from ..storage.files import write_text
+from ..studies import reproduce as experiments
+from ..studies.tasc_report import plot_study, study_tables
+from ..studies.tasc_study import plan_runs, run_study
 from ..tasc.network import ENCODERS
 from . import options as shared
 from .console import print_lines, progress

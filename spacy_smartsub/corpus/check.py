@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..frames import find_overlap, is_complete, read_frames
+from ..annotation.frames import find_overlap, is_complete, read_frames
 from .families import FAMILY_JACCARD, similar_pairs
 
 RARE_ROLE = 20

@@ -8,17 +8,17 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from ..annotation.frames import FRAMES_KEY, GOLD_KEY, read_frames, write_frames
 from ..errors import SmartsubError
-from ..files import list_files
-from ..frames import FRAMES_KEY, GOLD_KEY, read_frames, write_frames
-from .conll import read_conll
-from .docbin import read_docbin
-from .frame_files import read_frame_examples
-from .jsonl import Item, read_jsonl, read_text
+from ..storage.files import list_files
+from .formats.conll import read_conll
+from .formats.docbin import read_docbin
+from .formats.frame_files import read_frame_examples
+from .formats.jsonl import Item, read_jsonl, read_text
+from .formats.pasbio import read_pasbio
+from .formats.xml import parse_xml
 from .metadata import OnDrop, get_metadata, refuse, replace_metadata
-from .pasbio import read_pasbio
 from .records import doc_to_record, place, record_to_doc
-from .xml import parse_xml
 
 FORMATS = ("jsonl", "spacy", "conll", "pasbio", "frames")
 _INPUTS = ("*.txt", "*.jsonl", "*.ndjson", "*.spacy")

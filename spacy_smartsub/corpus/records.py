@@ -7,9 +7,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from .. import limits
-from ..errors import SmartsubError, check_format
-from ..explanation import read_records
-from ..frames import (
+from ..annotation.explanation import read_records
+from ..annotation.frames import (
     FRAMES_KEY,
     GOLD_KEY,
     PREDICATES_KEY,
@@ -21,8 +20,9 @@ from ..frames import (
     set_complete,
     write_frames,
 )
-from ..roles import INVENTORIES
-from ..sentences import set_sentence_starts
+from ..annotation.roles import INVENTORIES
+from ..errors import SmartsubError, check_format
+from ..text.sentences import set_sentence_starts
 from .metadata import get_metadata, set_metadata
 
 FORMAT = 1

@@ -11,9 +11,16 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..frames import PREDICATES_KEY, Argument, Frame, is_complete, read_frames, write_frames
-from ..sentences import set_sentence_starts
-from .docbin import read_docbin
+from ..annotation.frames import (
+    PREDICATES_KEY,
+    Argument,
+    Frame,
+    is_complete,
+    read_frames,
+    write_frames,
+)
+from ..text.sentences import set_sentence_starts
+from .formats.docbin import read_docbin
 from .metadata import get_metadata
 
 WEIGHT_KEY = "smartsub_weight"

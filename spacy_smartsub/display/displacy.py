@@ -3,8 +3,8 @@
 from html import escape
 from typing import Any
 
-from ..frames import Frame
-from ..sentences import get_sentences
+from ..annotation.frames import Frame
+from ..text.sentences import get_sentences
 
 
 def to_displacy(frame: Frame) -> dict[str, Any]:

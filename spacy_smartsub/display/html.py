@@ -9,9 +9,9 @@ from markupsafe import Markup
 from spacy.tokens import Doc
 from spacy.util import is_in_jupyter
 
+from ..annotation.explanation import Record
 from ..corpus.records import doc_to_record
-from ..explanation import Record
-from ..sentences import get_sentences
+from ..text.sentences import get_sentences
 from .layout import Mark, Passage, Row, gold_note, lay_out, merge_methods
 from .text import phrase, strength, visible, within_error
 

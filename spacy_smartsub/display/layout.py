@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..explanation import Record
-from ..roles import describe_role
+from ..annotation.explanation import Record
+from ..annotation.roles import describe_role
 from .text import phrase
 
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
+from ..annotation.explanation import Record
 from ..corpus.records import FORMAT, get
 from ..errors import SmartsubError, check_format
-from ..explanation import Record
 from .html import environment
 from .layout import verdict
 

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from ..explanation import Record
+from ..annotation.explanation import Record
 from .layout import Mark, gold_note, lay_out, spacing
 from .text import phrase, strength, visible, within_error
 

@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from ..methods.task import Task
+from ..explainer.scoring.task import Task
 
 CONTROLS = ("random ranking", "nearest first")
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..methods.runner import Runner
-from ..methods.task import Task
-from ..predictors.variants import Variant, delete, mask, substitute
-from ..settings import Settings
+from ..explainer.predictors.variants import Variant, delete, mask, substitute
+from ..explainer.scoring.runner import Runner
+from ..explainer.scoring.task import Task
+from ..explainer.settings import Settings
 
 OPERATORS = ("delete", "mask", "substitute")
 MEASURES = ("flip", "fraction", "comprehensiveness", "sufficiency")

@@ -9,13 +9,13 @@ from scipy.stats import rankdata
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..bio import TagSet
 from ..errors import SmartsubError
-from ..methods.engine import score_tasks
-from ..methods.runner import Runner
-from ..methods.task import Task
-from ..predictors.function import FunctionPredictor
-from ..settings import RANKINGS, Settings
+from ..explainer.predictors.function import FunctionPredictor
+from ..explainer.scoring.engine import score_tasks
+from ..explainer.scoring.runner import Runner
+from ..explainer.scoring.task import Task
+from ..explainer.settings import RANKINGS, Settings
+from ..text.bio import TagSet
 from .bootstrap import estimate_mean
 from .controls import CONTROLS, control_scores
 from .planted import LABELS, RULES, Carrier, Planted, Tagger, plant, train_tagger

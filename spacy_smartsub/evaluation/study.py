@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 
+from ..annotation.frames import GOLD_KEY, read_frames
 from ..corpus.families import family_of, spread_over_families
 from ..corpus.inputs import gold_record
 from ..corpus.records import record_to_doc
 from ..corpus.training import name_predicates
 from ..errors import SmartsubError
-from ..explainer import Explainer
-from ..fingerprint import fingerprint
-from ..frames import GOLD_KEY, read_frames
-from ..methods.engine import score_tasks
-from ..methods.task import Subject, Task
-from ..predictors.base import Case
-from ..progress import Progress, silent
-from ..settings import Settings
+from ..explainer.component import Explainer
+from ..explainer.digest import fingerprint
+from ..explainer.predictors.base import Case
+from ..explainer.scoring.engine import score_tasks
+from ..explainer.scoring.task import Subject, Task
+from ..explainer.settings import Settings
+from ..runtime.progress import Progress, silent
 from .bootstrap import estimate_mean
 from .cache import Cache
 from .controls import CONTROLS, control_scores

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from ..errors import SmartsubError, check_format
-from ..serialization import Parts, write_parts
+from ..storage.serialization import Parts, write_parts
 
 FORMAT = 1
 _GROUP = 32

@@ -15,17 +15,17 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model, Optimizer
 
-from ..batching import batch_by_length
-from ..corpus.frame_files import read_descriptions
-from ..encoding import Words, encode, find_listeners
+from ..annotation.frames import Frame, write_frames
+from ..annotation.roles import normalise_role
+from ..corpus.formats.frame_files import read_descriptions
 from ..errors import SmartsubError
-from ..extras import require
-from ..frames import Frame, write_frames
+from ..neural.encoding import Words, encode, find_listeners
 from ..pretrained import DOMAINS, FOLDER
 from ..pretrained.packing import read_description
-from ..roles import normalise_role
-from ..sentences import Sentence, fits, get_sentences, set_sentence_starts
-from ..serialization import Parts, SavedAsParts
+from ..runtime.batching import batch_by_length
+from ..runtime.extras import require
+from ..storage.serialization import Parts, SavedAsParts
+from ..text.sentences import Sentence, fits, get_sentences, set_sentence_starts
 from . import weights
 from .architecture import get_head
 from .inference import Reading

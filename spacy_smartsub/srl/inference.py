@@ -9,8 +9,8 @@ import torch
 from thinc.api import xp2torch
 from torch import Tensor
 
-from ..batching import batch_by_length
-from ..roles import INVENTORIES
+from ..annotation.roles import INVENTORIES
+from ..runtime.batching import batch_by_length
 from .labels import PREDICATE_TAGS, Labels
 from .network import Head, Predicates
 

@@ -14,9 +14,9 @@ import torch
 from thinc.api import Model
 from torch import Tensor, nn
 
-from ..encoding import find_transformer
 from ..errors import SmartsubError
-from ..extras import require
+from ..neural.encoding import find_transformer
+from ..runtime.extras import require
 
 _PURPOSE = "precision='int8'"
 _RUNTIME = "com.microsoft"

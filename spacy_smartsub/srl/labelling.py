@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..annotation.frames import PREDICATES_KEY, Argument, Frame, current_spans, parse_roleset
+from ..annotation.roles import describe_role
 from ..errors import SmartsubError
-from ..frames import PREDICATES_KEY, Argument, Frame, current_spans, parse_roleset
-from ..roles import describe_role
-from ..sentences import Sentence
+from ..text.sentences import Sentence
 from .inference import Query, Reading, Tagged
 from .labels import PREDICATE_TAGS, Labels, check_inventory
 

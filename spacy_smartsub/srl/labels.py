@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 
-from ..bio import TagSet
+from ..annotation.frames import Frame, read_frames
+from ..annotation.roles import INVENTORIES
 from ..errors import SmartsubError
-from ..frames import Frame, read_frames
-from ..inflection import dictionary_lemmas, possible_lemmas
-from ..roles import INVENTORIES
-from ..sentences import clean_word
+from ..text.bio import TagSet
+from ..text.inflection import dictionary_lemmas, possible_lemmas
+from ..text.sentences import clean_word
 from .network import N_SENSE_NUMBERS
 from .renumbering import renumber
 

@@ -12,10 +12,10 @@ from spacy.training import Example
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from ..annotation.frames import Frame, is_complete, read_frames
 from ..corpus.training import WEIGHT_KEY
 from ..errors import SmartsubError, SmartsubWarning
-from ..frames import Frame, is_complete, read_frames
-from ..sentences import Sentence, get_sentences
+from ..text.sentences import Sentence, get_sentences
 from .inference import Query, pad, renumber_logits, score_senses, stack_queries
 from .labels import PREDICATE_TAGS, Labels
 from .network import Head

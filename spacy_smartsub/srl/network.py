@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from ..roles import INVENTORIES
+from ..annotation.roles import INVENTORIES
 
 N_SENSE_NUMBERS = 24
 _SENSE_WIDTH = 48

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..roles import count_pasbio_roles, normalise_role
+from ..annotation.roles import count_pasbio_roles, normalise_role
 
 # What ARG0, ARG1, ... of a roleset resemble, where that is not the role of the same number.
 _RESEMBLES = {

@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.training import Example
 
-from ..frames import Frame, is_complete, read_frames
+from ..annotation.frames import Frame, is_complete, read_frames
 
 # (what, outcome) -> count. `what` is "argument", "predicate", "sense" or "role:ARG0";
 # `outcome` is "right", "predicted" or "gold".

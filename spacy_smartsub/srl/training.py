@@ -11,9 +11,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model, set_dropout_rate, torch2xp, xp2torch
 
-from ..batching import batch_by_length
-from ..encoding import encode, fast_training, find_listeners, find_transformer
 from ..errors import SmartsubError
+from ..neural.encoding import encode, fast_training, find_listeners, find_transformer
+from ..runtime.batching import batch_by_length
 from .labels import Labels
 from .loss import Targets, compute_loss, make_targets
 from .network import Head

@@ -8,11 +8,11 @@ import safetensors.torch
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from ..encoding import find_listeners, find_transformer
 from ..errors import SmartsubError, check_format
+from ..neural.encoding import find_listeners, find_transformer
 from ..pretrained import packing
 from ..pretrained.base import fetch_encoder, load_base_encoder
-from ..serialization import Parts
+from ..storage.serialization import Parts
 from .architecture import get_head, set_head
 from .labels import Labels
 

@@ -14,7 +14,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from ..encoding import fast_training
+from ..neural.encoding import fast_training
 from .encoders import WIDTH, make_encoder
 
 SCALINGS = ("none", "linear", "feature", "conv")

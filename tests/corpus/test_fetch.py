@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from spacy_smartsub import SmartsubError
-from spacy_smartsub.corpus.fetch import Corpus, fetch_corpus
+from spacy_smartsub.corpus.recipe.fetch import Corpus, fetch_corpus
 
 
 @pytest.fixture

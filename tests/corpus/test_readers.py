@@ -7,14 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_smartsub import SmartsubError, limits
-from spacy_smartsub.corpus.ewt import read_ewt
+from spacy_smartsub.annotation.frames import find_overlap
 from spacy_smartsub.corpus.families import family_of, find_families, split_by_family
+from spacy_smartsub.corpus.formats.ewt import read_ewt
+from spacy_smartsub.corpus.formats.jsonl import parse_record
+from spacy_smartsub.corpus.formats.pasbio import read_pasbio
 from spacy_smartsub.corpus.inputs import read_annotated, read_items
-from spacy_smartsub.corpus.jsonl import parse_record
-from spacy_smartsub.corpus.pasbio import read_pasbio
+from spacy_smartsub.corpus.recipe.templates import make_template_docs
 from spacy_smartsub.corpus.records import record_to_doc
-from spacy_smartsub.corpus.templates import make_template_docs
-from spacy_smartsub.frames import find_overlap
 
 FORMATS = ROOT / "tests" / "fixtures" / "formats"
 SOLD = ("sold", [("ARG0", "Zoë"), ("ARG1", "boats"), ("ARGM-TMP", "today")])

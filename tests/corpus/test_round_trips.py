@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 
-from spacy_smartsub.corpus.conll import format_props
+from spacy_smartsub.annotation.frames import make_frame, write_frames
+from spacy_smartsub.corpus.formats.conll import format_props
+from spacy_smartsub.corpus.formats.jsonl import format_record
 from spacy_smartsub.corpus.inputs import gold_record, read_annotated
-from spacy_smartsub.corpus.jsonl import format_record
 from spacy_smartsub.corpus.records import doc_to_record, record_to_doc
-from spacy_smartsub.frames import make_frame, write_frames
-from spacy_smartsub.sentences import set_sentence_starts
+from spacy_smartsub.text.sentences import set_sentence_starts
 
 WORDS = st.sampled_from(["a", "NF-κB", "#", "*", "-", "(", "0", "1", "\\", '"', "é", "(V*)"])
 ROLES = st.sampled_from(["ARG0", "ARG1", "ARGM-TMP", "R-ARG0", "C-V", "ARGR", "DOSE"])

@@ -13,14 +13,14 @@ from rich.console import Console
 from spacy import displacy
 
 import spacy_smartsub
-from spacy_smartsub.corpus.jsonl import format_record
+from spacy_smartsub.annotation.frames import make_frame, write_frames
+from spacy_smartsub.corpus.formats.jsonl import format_record
 from spacy_smartsub.corpus.records import doc_to_record
 from spacy_smartsub.display.html import render_records
 from spacy_smartsub.display.report import Report
 from spacy_smartsub.display.table import write_csv
 from spacy_smartsub.display.terminal import show_record
 from spacy_smartsub.evaluation.planted import LABELS, plant, train_tagger
-from spacy_smartsub.frames import make_frame, write_frames
 
 HOSTILE = ["<img src=x onerror=alert(1)>", "</script>", '"&amp;', "[bold]", "\x1b[31m", "=SUM(A1)"]
 

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from helpers import LABELS, SAMPLE, river_tagger, smartsub
 
-from spacy_smartsub.bio import TagSet
 from spacy_smartsub.evaluation.bootstrap import estimate_mean
 from spacy_smartsub.evaluation.controls import control_scores
 from spacy_smartsub.evaluation.correlation import (
@@ -17,10 +16,11 @@ from spacy_smartsub.evaluation.correlation import (
 )
 from spacy_smartsub.evaluation.removal import Remover, rank
 from spacy_smartsub.evaluation.shortcuts import precision_and_rank
-from spacy_smartsub.methods.runner import Runner
-from spacy_smartsub.methods.task import Task
-from spacy_smartsub.predictors.function import FunctionPredictor
-from spacy_smartsub.settings import Settings
+from spacy_smartsub.explainer.predictors.function import FunctionPredictor
+from spacy_smartsub.explainer.scoring.runner import Runner
+from spacy_smartsub.explainer.scoring.task import Task
+from spacy_smartsub.explainer.settings import Settings
+from spacy_smartsub.text.bio import TagSet
 
 
 @pytest.fixture

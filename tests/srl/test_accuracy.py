@@ -5,9 +5,9 @@ from helpers import DATA, needs_corpora
 from spacy.training import Example
 
 import spacy_smartsub
-from spacy_smartsub.corpus.ewt import read_ewt
 from spacy_smartsub.corpus.families import split_by_family
-from spacy_smartsub.corpus.pasbio import read_pasbio
+from spacy_smartsub.corpus.formats.ewt import read_ewt
+from spacy_smartsub.corpus.formats.pasbio import read_pasbio
 from spacy_smartsub.corpus.training import copy_tokens, join_hyphens, name_predicates
 from spacy_smartsub.pretrained import FOLDER
 from spacy_smartsub.srl.scorer import score_srl

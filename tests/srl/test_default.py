@@ -10,8 +10,8 @@ from spacy.tokens import Doc, Span
 
 import spacy_smartsub
 from spacy_smartsub import SmartsubError, SmartsubWarning
-from spacy_smartsub.frames import find_overlap
-from spacy_smartsub.sentences import get_sentences
+from spacy_smartsub.annotation.frames import find_overlap
+from spacy_smartsub.text.sentences import get_sentences
 
 
 def frame_of(doc, word):

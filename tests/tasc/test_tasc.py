@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_smartsub import SmartsubError, word_scores
-from spacy_smartsub.corpus.docbin import write_docbin
+from spacy_smartsub.corpus.formats.docbin import write_docbin
 from spacy_smartsub.tasc.architecture import get_network, rank_words
 from spacy_smartsub.tasc.network import ATTENTIONS, ENCODERS, PAD, SCALINGS
 

@@ -1,0 +1,1 @@
+"""Frames and explanations, and how a Doc stores them."""

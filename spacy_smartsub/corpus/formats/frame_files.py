@@ -1,0 +1,113 @@
+"""PropBank frame files: rolesets, and their example sentences as partial annotation."""
+
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ...annotation.frames import find_overlap, make_frame, write_frames
+from ...annotation.roles import normalise_role
+from ...errors import SmartsubError, SmartsubWarning
+from ...storage.files import list_files
+from ...text.sentences import set_sentence_starts
+from ..metadata import Dropped, OnDrop, refuse
+from .xml import parse_xml, text_of
+
+
+@dataclass(frozen=True)
+class Roleset:
+    sense: str
+    aliases: list[str]
+    descriptions: dict[str, str]
+
+
+def read_rolesets(path: Path, *, on_drop: OnDrop = refuse) -> Iterator[Roleset]:
+    for _, roleset in _rolesets(path, on_drop):
+        descriptions = {
+            _role(role): " ".join(role.get("descr", "").split()) for role in roleset.iter("role")
+        }
+        aliases = [text_of(alias).lower() for alias in roleset.iter("alias")]
+        yield Roleset(roleset.get("id", ""), [alias for alias in aliases if alias], descriptions)
+
+
+def read_descriptions(path: Path) -> dict[str, dict[str, str]]:
+    """Sense -> role -> description. A broken file in a folder is skipped with a warning."""
+
+    def warn(dropped: Dropped) -> None:
+        warnings.warn(f"Skipped {dropped}", SmartsubWarning, stacklevel=2)
+
+    return {roleset.sense: roleset.descriptions for roleset in read_rolesets(path, on_drop=warn)}
+
+
+def read_frame_examples(path: Path, vocab: Vocab, *, on_drop: OnDrop = refuse) -> Iterator[Doc]:
+    """One Doc an example, with one frame; its other predicates stay unknown."""
+    for file, roleset in _rolesets(path, on_drop):
+        for example in roleset.iter("example"):
+            try:
+                doc = _make_doc(example, roleset.get("id"), vocab)
+            except SmartsubError as error:
+                on_drop(Dropped(f"{file}, line {example.sourceline}", str(error)))
+                continue
+            yield doc
+
+
+def _rolesets(path: Path, on_drop: OnDrop) -> Iterator[tuple[Path, Any]]:
+    for file in list_files(path, "*.xml"):
+        try:
+            root = parse_xml(file)
+            if root.tag != "frameset":
+                raise SmartsubError(f"{file}: the root is <{root.tag}>, not <frameset>.")
+        except SmartsubError as error:
+            if file == path:
+                raise
+            on_drop(Dropped(str(file), str(error).removeprefix(str(file)).lstrip(",: ")))
+            continue
+        for roleset in root.iter("roleset"):
+            yield file, roleset
+
+
+def _role(role: Any) -> str:
+    number = role.get("n", "").upper()
+    return normalise_role(f"ARGM-{role.get('f', '')}" if number == "M" else f"ARG{number}")
+
+
+def _make_doc(example: Any, sense: str | None, vocab: Vocab) -> Doc:
+    words = text_of(example.find("text")).split()
+    relation = example.find(".//rel")
+    if relation is None or not words:
+        raise SmartsubError("the example has no <text> or no <rel>.")
+    if any(re.search(r"\*[A-Za-z]+\*|\*-\d", word) for word in words):
+        raise SmartsubError("the text holds parser traces.")
+    try:
+        positions = sorted({int(number) for number in relation.get("relloc", "?").split()})
+        start = positions[0]
+        spans = [
+            (element.get("type", ""), int(element.get("start")), int(element.get("end")) + 1)
+            for element in example.iter("arg")
+        ]
+    except (TypeError, ValueError, IndexError):
+        raise SmartsubError("a <rel> or <arg> has no token offsets.") from None
+    end = next(i for i in range(start, start + len(positions) + 1) if i not in positions)
+    particles = [("C-V", i, i + 1) for i in positions if i > end]
+    doc = Doc(vocab, words, [True] * (len(words) - 1) + [False])
+    frame = make_frame(doc, (start, end), spans + particles, sense=sense)
+    for element, (role, left, right) in zip(example.iter("arg"), spans, strict=True):
+        if _letters(text_of(element)) != _letters("".join(words[left:right])):
+            raise SmartsubError(f"the offsets of {role} do not match its text.")
+    if _letters(words[start]) not in _letters(text_of(relation)):
+        raise SmartsubError("the offset of <rel> does not match its text.")
+    if overlap := find_overlap(frame):
+        raise SmartsubError(f"{overlap[0].label_} overlaps {overlap[1].label_}.")
+    set_sentence_starts(doc, [])
+    write_frames(doc, [frame])
+    return doc
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).lower()))

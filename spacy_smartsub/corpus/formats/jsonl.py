@@ -1,0 +1,101 @@
+"""JSON Lines and plain text, as a stream of records that know where they came from."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ... import limits
+from ...errors import SmartsubError
+from ...storage.files import read_lines
+
+
+@dataclass(frozen=True)
+class Item:
+    """One document of the input: a record, or a line not yet parsed, so that it can fail alone."""
+
+    where: str
+    content: str | dict[str, Any]
+
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        """Put the file and line in front of any error in the block."""
+        try:
+            yield
+        except SmartsubError as error:
+            raise SmartsubError(f"{self.where}: {error}") from error
+
+    def record(self) -> dict[str, Any]:
+        with self.located():
+            return parse_record(self.content) if isinstance(self.content, str) else self.content
+
+
+def read_jsonl(path: Path) -> Iterator[Item]:
+    return (Item(where, line) for where, line in read_lines(path) if line.strip())
+
+
+def read_text(path: Path) -> Iterator[Item]:
+    """One document for each block of lines between blank lines."""
+    block: list[str] = []
+    start, size = "", 0
+    for where, line in read_lines(path):
+        if line.strip():
+            start, size = (start, size) if block else (where, 0)
+            # One line past the limit is enough for the document to be refused.
+            if size <= limits.MAX_DOCUMENT_CHARACTERS + 1:
+                block.append(line)
+                size += len(line)
+        elif block:
+            yield Item(start, {"text": "".join(block).removesuffix("\n")})
+            block = []
+    if block:
+        yield Item(start, {"text": "".join(block).removesuffix("\n")})
+
+
+def parse_record(line: str) -> dict[str, Any]:
+    too_deep = SmartsubError(f"JSON nested deeper than the limit of {limits.MAX_JSON_DEPTH}.")
+    try:
+        record = json.loads(line, object_pairs_hook=_without_repeats)
+        if "\\ud" in line or "\\uD" in line:
+            format_record(record).encode()
+    except RecursionError:
+        raise too_deep from None
+    except UnicodeError:
+        raise SmartsubError("a string holds half of a surrogate pair, which is not text.") from None
+    except SmartsubError:
+        raise
+    except ValueError as error:
+        cause = (
+            f"{error.msg} at column {error.colno}"
+            if isinstance(error, json.JSONDecodeError)
+            else error
+        )
+        raise SmartsubError(f"not JSON ({cause}). Each line must hold one whole object.") from None
+    if not isinstance(record, dict):
+        raise SmartsubError('each line must be a JSON object, such as {"text": "..."}.')
+    level: list[Any] = [record]
+    for _ in range(limits.MAX_JSON_DEPTH):
+        values = (v for node in level for v in (node.values() if isinstance(node, dict) else node))
+        if not (level := [value for value in values if isinstance(value, dict | list)]):
+            return record
+    raise too_deep
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    result: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in result:
+            raise SmartsubError(f"the key {key!r} occurs twice in one object.")
+        result[key] = value
+    return result
+
+
+# Raw, these would split a line for some readers, or drive a terminal.
+_ESCAPED = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+
+
+def format_record(record: Mapping[str, Any]) -> str:
+    line = json.dumps(record, ensure_ascii=False)
+    return (line if line.isascii() and "\x7f" not in line else line.translate(_ESCAPED)) + "\n"

@@ -1,0 +1,53 @@
+"""The default pipeline's training, dev and test sets, from the public corpora."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ...storage.files import write_text
+from ..families import FAMILY_JACCARD, similar_pairs, split_by_family
+from ..formats.docbin import write_docbin
+from ..formats.ewt import read_ewt
+from ..formats.frame_files import read_frame_examples, read_rolesets
+from ..formats.pasbio import read_pasbio
+from ..metadata import Dropped, OnDrop
+from .templates import make_template_docs
+
+
+def prepare_corpora(data: Path, output: Path, nlp: Language, *, on_drop: OnDrop) -> dict[str, int]:
+    """Write `<split>/<corpus>.spacy` and `aliases.json`. RETURNS: the Docs in each file."""
+    sets = {
+        f"{split}/pasbio": docs
+        for split, docs in split_by_family(
+            read_pasbio(data / "pasbio", nlp, on_drop=on_drop)
+        ).items()
+    }
+    for split in ("train", "dev", "test"):
+        docs = read_ewt(data / "ud-ewt", data / "propbank-ewt", split, nlp.vocab, on_drop=on_drop)
+        sets[f"{split}/ewt"] = list(docs)
+    frames = data / "propbank-frames"
+    examples = list(read_frame_examples(frames, nlp.vocab, on_drop=on_drop))
+    held_out = [doc for name in sets if name.startswith(("dev", "test")) for doc in sets[name]]
+    sets["train/frames"] = list(_without_copies(examples, held_out, on_drop))
+    sets["train/templates"] = list(make_template_docs(nlp))
+    for name, members in sets.items():
+        write_docbin(output / f"{name}.spacy", members)
+    # Unreadable files were reported with the examples.
+    aliases = {r.sense: r.aliases for r in read_rolesets(frames, on_drop=lambda _: None)}
+    write_text(output / "aliases.json", json.dumps(aliases))
+    return {name: len(members) for name, members in sorted(sets.items())}
+
+
+def _without_copies(examples: list[Doc], held_out: list[Doc], on_drop: OnDrop) -> Iterator[Doc]:
+    """The frame files quote the treebank, its dev and test sentences included."""
+    texts, others = [doc.text for doc in examples], [doc.text for doc in held_out]
+    close = set(similar_pairs(texts, others, threshold=FAMILY_JACCARD, min_stems=3)[:, 0].tolist())
+    letters = "\n".join("".join(text.lower().split()) for text in others)
+    for i, doc in enumerate(examples):
+        if i in close or "".join(texts[i].lower().split()) in letters:
+            on_drop(Dropped(f"frame example {texts[i]!r}", "resembles a dev or test sentence."))
+        else:
+            yield doc

@@ -1,0 +1,65 @@
+"""`smart`, with a second look at the words that seem idle.
+
+If either of two words is enough, replacing one alone changes nothing. So a span's idle words are
+replaced all at once. If that moves the span, some of them back each other up, and each is scored
+again, by the Impact that it adds to a backdrop of other replaced idle words.
+"""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from ..predictors.variants import Variant, substitute
+from ..scoring.runner import Runner
+from ..scoring.scores import Scores
+from ..scoring.task import Task
+from .perturbation import perturb
+
+# A word is idle below the first abs(Impact); idle words matter together from the second.
+IDLE, TOGETHER = 0.01, 0.1
+
+
+def with_backdrop(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
+    results = perturb(tasks, runner)
+    for task, scores in zip(tasks, results, strict=True):
+        for s, subject in enumerate(task.subjects):
+            idle = np.flatnonzero(np.abs(scores.impact[s]) < IDLE).tolist()
+            if len(idle) > 1 and not subject.missed:
+                samples = range(runner.settings.n_samples)
+                probes = [_replace(task, scores, idle, sample) for sample in samples]
+                if runner.measure([task], [probes])[0].impact[:, s].mean() >= TOGETHER:
+                    _score_again(task, runner, scores, s, idle)
+    return results
+
+
+def most_extra_variants(task: Task, n_words: int, n_samples: int) -> int:
+    return len(task.subjects) * (n_words + 2) * n_samples
+
+
+def _replace(task: Task, scores: Scores, words: Collection[int], sample: int) -> Variant:
+    edits = {i: scores.substitutes[i][sample % len(scores.substitutes[i])] for i in words}
+    return substitute(task.sentence, edits, articles=True)
+
+
+def _score_again(task: Task, runner: Runner, scores: Scores, s: int, idle: list[int]) -> None:
+    settings = runner.settings
+    generator = np.random.default_rng(settings.seed % 2**32)
+    # (n_samples, n_idle): each word is in equally many backdrops.
+    column = np.arange(settings.n_samples) < settings.backdrop * settings.n_samples
+    hidden = generator.permuted(np.tile(column[:, None], len(idle)), axis=0)
+    variants = []
+    for sample, row in enumerate(hidden):
+        backdrop = {i for i, is_hidden in zip(idle, row, strict=True) if is_hidden}
+        # One backdrop serves all words: those in it are put back, and the others taken away.
+        for words in (backdrop, *(backdrop ^ {i} for i in idle)):
+            variants.append(_replace(task, scores, words, sample))
+    effects = runner.measure([task], [variants])[0]
+    impact, usefulness = (
+        (values[:, 1:] - values[:, :1]) * np.where(hidden, -1, 1)
+        for values in (
+            v[:, s].reshape(len(hidden), -1) for v in (effects.impact, effects.usefulness)
+        )
+    )
+    for k, i in enumerate(idle):
+        scores.set_mean(i, impact[:, k], usefulness[:, k], subjects=s)
+        scores.outcomes[s][i] = []

@@ -1,0 +1,64 @@
+"""spaCy's span categorisers: each labelled span is one token with two tags."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from spacy.tokens import Doc
+from thinc.types import Ragged
+
+from ...annotation.frames import current_spans
+from ...text.sentences import fits, get_sentences
+from .base import Case, Request, Tagged, in_words
+from .decisions import decision_layer, two_tags
+from .pipes import Component
+
+
+class SpancatPredictor(Component):
+    def cases(self, doc: Doc) -> list[Case]:
+        group = current_spans(doc.spans.get(self.pipe.key))
+        found = [(s.label_, s.start, s.end) for s in group if s.label_ in self.pipe.labels]
+        gold = self.gold_spans(doc)
+        cases = []
+        for sentence in filter(fits, get_sentences(doc, unbroken=[span[1:] for span in found])):
+            predicted = set(in_words(sentence, found))
+            wanted = set(in_words(sentence, gold or ()))
+            layers = [
+                decision_layer(
+                    span[0],
+                    span[1:],
+                    predicted=span in predicted,
+                    gold=None if gold is None else span in wanted,
+                )
+                for span in sorted(predicted | wanted, key=lambda span: (*span[1:], span[0]))
+                if span[0] in self.pipe.labels
+            ]
+            cases.append(Case(sentence.as_written(), layers))
+        return cases
+
+    def predict(self, requests: Sequence[Request]) -> list[list[Tagged | None]]:
+        ops, cfg = self.pipe.model.ops, self.pipe.cfg
+        places = [[v.locate(*(layer.unit or (0, 0))) for layer in c.layers] for c, v in requests]
+        flat = [place for own in places for place in own if place]
+        if not flat:
+            return [[None] * len(own) for own in places]
+        counts = [sum(place is not None for place in own) for own in places]
+        with self.real_masks([variant for _, variant in requests]) as variants:
+            spans = Ragged(ops.asarray2i(flat), ops.asarray1i(counts))
+            rows = iter(ops.to_numpy(self.pipe.model.predict((self.encode(variants), spans))))
+
+        def decide(scores: np.ndarray, label: str) -> Tagged:
+            score = scores[self.pipe.labels.index(label)]
+            # The negative label of the single-label kind competes in its last column.
+            rank = int((scores > score).sum())
+            chosen = score >= (cfg["threshold"] or 0) and rank < (
+                cfg["max_positive"] or len(scores)
+            )
+            return two_tags(score, chosen)
+
+        return [
+            [
+                decide(next(rows), layer.query) if place else None
+                for layer, place in zip(case.layers, own, strict=True)
+            ]
+            for (case, _), own in zip(requests, places, strict=True)
+        ]

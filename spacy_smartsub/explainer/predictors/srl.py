@@ -1,0 +1,109 @@
+"""The `srl` component: a layer of predicates, and a layer for each frame."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ...annotation.frames import FRAMES_KEY, GOLD_KEY, Frame, find_overlap, is_complete, read_frames
+from ...errors import SmartsubError
+from ...srl.inference import Query
+from ...srl.labels import PREDICATE_TAGS
+from ...text.bio import LabelledSpan
+from ...text.sentences import Sentence, fits, get_sentences
+from .base import Case, Layer, Request, Tagged, in_words
+from .pipes import Component
+
+
+class SrlPredictor(Component):
+    def __init__(self, nlp: Language, name: str) -> None:
+        super().__init__(nlp, name)
+        _ = self.pipe.head  # Loads pretrained weights, or says that there are none.
+
+    def cases(self, doc: Doc) -> list[Case]:
+        if FRAMES_KEY not in doc.spans:
+            raise SmartsubError(f"The Doc has no frames. Run {self.name!r} before the explainer.")
+        frames, gold = _in_order(read_frames(doc)), _in_order(read_frames(doc, key=GOLD_KEY))
+        for frame in gold:
+            if overlap := find_overlap(frame):
+                raise SmartsubError(
+                    f"In the gold frame of {frame.predicate.text!r}, {overlap[0].label_} "
+                    f"{overlap[0].text!r} overlaps {overlap[1].label_} {overlap[1].text!r}."
+                )
+        has_gold = GOLD_KEY in doc.spans
+        complete = has_gold and is_complete(doc)
+        return [
+            self._case(s, _within(frames, s), _within(gold, s) if has_gold else None, complete)
+            for s in get_sentences(doc, unbroken=[frame.extent for frame in frames])
+            if fits(s)
+        ]
+
+    def _case(
+        self, sentence: Sentence, frames: list[Frame], gold: list[Frame] | None, complete: bool
+    ) -> Case:
+        schema = self.pipe.schema
+        layers = [
+            Layer(
+                PREDICATE_TAGS,
+                in_words(sentence, map(_predicate, frames)),
+                None if gold is None else in_words(sentence, map(_predicate, gold)),
+                gold_complete=complete,
+                finds_predicates=True,
+            )
+        ]
+        for frame in frames:
+            start, end = frame.predicate.start, frame.predicate.end
+            matches = [g for g in gold or () if g.predicate.start < end and start < g.predicate.end]
+            match = min(matches, key=lambda g: abs(g.predicate.start - start), default=None)
+            wanted = in_words(sentence, _arguments(match)) if match else [] if complete else None
+            spans = in_words(sentence, _arguments(frame))
+            layers.append(
+                Layer(
+                    schema.argument_tags,
+                    [span for span in spans if schema.argument_tags.has_label(span[0])],
+                    wanted,
+                    predicate=sentence.to_words(start, end),
+                    query=(frame.inventory, schema.index_of(frame.inventory, frame.sense)),
+                )
+            )
+        return Case(sentence, layers)
+
+    def predict(self, requests: Sequence[Request]) -> list[list[Tagged | None]]:
+        with self.real_masks([variant for _, variant in requests]) as variants:
+            reading = self.pipe.read(variants, self.encode(variants) if self.upstream else None)
+        predicates = reading.predicates()
+        results: list[list[Tagged | None]] = []
+        queries, slots = [], []
+        for i, (case, variant) in enumerate(requests):
+            results.append([predicates[i] if own.finds_predicates else None for own in case.layers])
+            for j, layer in enumerate(case.layers):
+                if layer.predicate and (place := variant.locate(*layer.predicate)):
+                    queries.append(Query(i, *place, *layer.query))
+                    slots.append((i, j))
+        for (i, j), tagged in zip(slots, reading.arguments(queries), strict=True):
+            results[i][j] = tagged
+        return results
+
+
+def _start(frame: Frame) -> int:
+    return frame.predicate.start
+
+
+def _in_order(frames: list[Frame]) -> list[Frame]:
+    return sorted(frames, key=_start)
+
+
+def _within(frames: list[Frame], sentence: Sentence) -> list[Frame]:
+    first, last = sentence.indices[0], sentence.indices[-1]
+    return frames[
+        bisect_left(frames, first, key=_start) : bisect_left(frames, last + 1, key=_start)
+    ]
+
+
+def _predicate(frame: Frame) -> LabelledSpan:
+    return "V", frame.predicate.start, frame.predicate.end
+
+
+def _arguments(frame: Frame) -> list[LabelledSpan]:
+    return [(argument.role, argument.span.start, argument.span.end) for argument in frame.arguments]

@@ -1,0 +1,1 @@
+"""Running variants, and turning what they change into Impact and Usefulness."""

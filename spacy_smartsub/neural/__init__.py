@@ -1,0 +1,1 @@
+"""Running encoders, and torch's modes."""

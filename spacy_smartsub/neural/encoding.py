@@ -1,0 +1,144 @@
+"""Running a `tok2vec` layer on bare sentences, each one unaware of the others."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from ..text.sentences import set_sentence_starts
+
+# No tokeniser makes more pieces than bytes, so this many fit BERT's 512 with room to spare.
+WINDOW_BYTES = 500
+# Training shows few longer sentences, and the encoder reads them badly.
+WINDOW_WORDS = 100
+
+# PyTorch's CPU library keeps a kernel for each of the last 1,024 tensor shapes. Our batches keep
+# changing shape, and those kernels pin freed memory in place, so that the process would grow.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
+
+if hasattr(os, "register_at_fork"):
+    # OpenMP's thread pool does not survive a fork: nlp.pipe(n_process=2) would hang.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+class Words(Protocol):
+    @property
+    def words(self) -> Sequence[str]: ...
+    @property
+    def spaces(self) -> Sequence[bool]: ...
+
+
+def sentence_windows(docs: Sequence[Doc]) -> list[list[Span]]:
+    """Each sentence whole, or in half-overlapping windows if it might overflow the encoder."""
+    return [
+        [window for sentence in _sentences(doc) for window in _windows(sentence)] for doc in docs
+    ]
+
+
+def _sentences(doc: Doc) -> list[Span]:
+    return list(doc.sents) if doc.has_annotation("SENT_START") else [doc[:]]
+
+
+def _windows(sentence: Span) -> Iterator[Span]:
+    if len(sentence) <= WINDOW_WORDS and len(sentence.text.encode()) <= WINDOW_BYTES:
+        if len(sentence):
+            yield sentence
+        return
+    ends = np.cumsum([len(token.text.encode()) + (not token.is_alpha) for token in sentence])
+    start = 0
+    while True:
+        used = ends[start - 1] if start else 0
+        end = max(start + 1, int(np.searchsorted(ends, used + WINDOW_BYTES, side="right")))
+        end = min(end, start + WINDOW_WORDS)
+        yield sentence[start:end]
+        if end == len(sentence):
+            return
+        start = max(start + 1, (start + end) // 2)
+
+
+def find_transformer(model: Model) -> Any:
+    """The spacy-transformers layer inside `model`, or None."""
+    return next((node for node in model.walk() if "set_transformer" in node.attrs), None)
+
+
+def find_listeners(model: Model) -> list[Any]:
+    return [node for node in model.walk() if hasattr(node, "upstream_name")]
+
+
+def make_docs(sentences: Sequence[Words], vocab: Vocab | None = None) -> list[Doc]:
+    """Fresh Docs, since a copied one keeps stale vectors. One token stays one token."""
+    vocab = Vocab() if vocab is None else vocab
+    return [Doc(vocab, list(s.words), list(s.spaces)) for s in sentences]
+
+
+def encode(
+    tok2vec: Model, vocab: Vocab, sentences: Sequence[Words], *, is_train: bool = False
+) -> tuple[Any, Callable[[Any], Any]]:
+    """RETURNS: the (n_words, width) vectors of all sentences in a row, and their backprop."""
+    transformer = find_transformer(tok2vec)
+    if transformer is not None and transformer.attrs["get_spans"] is sentence_windows:
+        # The windows keep sentences apart, and one Doc saves the wrapper's cost for each.
+        words = [word for sentence in sentences for word in sentence.words]
+        spaces = [space for sentence in sentences for space in (*sentence.spaces[:-1], True)]
+        starts = accumulate(len(sentence.words) for sentence in sentences[:-1])
+        docs = [set_sentence_starts(Doc(vocab, words, spaces), starts)]
+    else:
+        docs = make_docs(sentences, vocab)
+    vectors, backprop = tok2vec(docs, is_train)
+    lengths = tok2vec.ops.asarray1i([len(doc) for doc in docs])
+    return (
+        tok2vec.ops.xp.concatenate(vectors),
+        lambda gradient: backprop(tok2vec.ops.unflatten(gradient, lengths)),
+    )
+
+
+@contextmanager
+def plain_attention(module: Any) -> Iterator[None]:
+    """Run a Hugging Face model without its fused attention kernel."""
+    implementation = module.config._attn_implementation
+    module.set_attn_implementation("eager")
+    try:
+        yield
+    finally:
+        module.set_attn_implementation(implementation)
+
+
+@contextmanager
+def fast_training(module: Any, *, bfloat16: bool = True) -> Iterator[None]:
+    """A Hugging Face model's training pass, about three times as fast on a recent CPU."""
+    if module.device.type != "cpu":
+        yield
+        return
+    # bfloat16 is far slower than float32 on a CPU without instructions for it. And the fused
+    # attention kernel's backward pass is ten times slower than the plain one.
+    halve = bfloat16 and torch.cpu._is_avx512_bf16_supported()
+    with (
+        plain_attention(module),
+        module.register_forward_hook(_to_float32),
+        torch.autocast("cpu", enabled=halve),
+    ):
+        yield
+
+
+def _to_float32(module: Any, inputs: Any, outputs: Any) -> None:
+    for name, value in list(outputs.items()):
+        if isinstance(value, torch.Tensor):
+            outputs[name] = value.float()
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Rounding depends on the number of threads; with one, it is the same in every process."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

@@ -1,0 +1,1 @@
+"""Batches, progress and optional packages."""

@@ -1,0 +1,1 @@
+"""Files, saved components and format versions."""

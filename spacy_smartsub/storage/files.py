@@ -1,0 +1,121 @@
+"""Reading text files as people save them, and writing files all at once or not at all."""
+
+import codecs
+import io
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .. import limits
+from ..errors import SmartsubError
+
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# With errors="surrogateescape" a byte that is not UTF-8 becomes a lone surrogate.
+_NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
+
+
+def read_lines(path: Path) -> Iterator[tuple[str, str]]:
+    """Yield ("name, line N", line) for a UTF-8 or UTF-16 file. Lines end in "\\n"."""
+    number = 0
+    try:
+        with path.open("rb") as raw:
+            # peek() leaves the bytes in place, so a pipe can be read too.
+            encoding = "utf-16" if raw.peek(2)[:2] in UTF16_MARKS else "utf-8-sig"
+            with io.TextIOWrapper(raw, encoding, errors="surrogateescape") as text:
+                while line := text.readline(limits.MAX_LINE_CHARACTERS + 1):
+                    number += 1
+                    where = f"{path}, line {number}"
+                    _check_line(line, where)
+                    # Files joined with `cat` keep a byte-order mark at each seam.
+                    yield where, line.removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise SmartsubError(f"{path}, after line {number}: broken UTF-16 ({error}).") from error
+    except OSError as error:
+        raise SmartsubError(f"{path}: cannot be read ({error.strerror}).") from error
+
+
+def _check_line(line: str, where: str) -> None:
+    if len(line) > limits.MAX_LINE_CHARACTERS:
+        raise SmartsubError(
+            f"{where}: longer than the limit of {limits.MAX_LINE_CHARACTERS:,} characters."
+        )
+    if _NOT_TEXT.search(line):
+        raise SmartsubError(
+            f"{where}: this is not UTF-8 text. The file may be Windows-1252, UTF-16 without a "
+            "byte-order mark, or binary. Save it as UTF-8."
+        )
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise SmartsubError(f"{path}: cannot be read ({error.strerror}).") from error
+
+
+def list_files(path: Path, *patterns: str) -> list[Path]:
+    """`path` itself, or the matching files under it in a fixed order, hidden ones aside."""
+    if not path.exists():
+        raise SmartsubError(f"{path}: no such file or folder.")
+    if not path.is_dir():
+        return [path]
+    found = sorted(
+        file
+        for file in path.rglob("*")
+        if file.is_file()
+        and any(Path(file.name.lower()).match(pattern) for pattern in patterns)
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    )
+    if not found:
+        raise SmartsubError(f"{path}: the folder has no {' or '.join(patterns)} file.")
+    return found
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a path to write to, which replaces `path` only if the block succeeds."""
+    if path.is_dir():
+        raise SmartsubError(f"{path}: is a folder. Name a file to write.")
+    if path.exists() and not path.is_file():
+        yield path  # /dev/stdout or a pipe must not be replaced.
+        return
+    path = path.resolve()
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.touch()
+    except OSError as error:
+        raise SmartsubError(f"{path}: cannot be written ({error.strerror}).") from error
+    try:
+        yield partial
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
+        if path.exists():
+            shutil.copymode(path, partial)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with atomic(path) as partial:
+        partial.write_bytes(data)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode("utf-8"))
+
+
+def refuse_overwrite(output: Path | None, *inputs: Path | None) -> None:
+    """Stop a command whose output would replace one of its inputs."""
+    if output is None or not output.is_file():
+        return
+    for source in inputs:
+        if source is None or not source.exists():
+            continue
+        if output.samefile(source) or source.resolve() in output.resolve().parents:
+            raise SmartsubError(f"{output}: is part of the input. Choose another output.")

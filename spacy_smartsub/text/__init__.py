@@ -1,0 +1,1 @@
+"""Sentences, words and tags, with no model in sight."""

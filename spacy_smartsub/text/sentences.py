@@ -1,0 +1,152 @@
+"""Sentences as a model sees them: visible words only, cleaned, tied to the user's tokens."""
+
+import re
+import unicodedata
+import warnings
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc, Span, Token
+
+from .. import limits
+from ..errors import SmartsubWarning
+
+_QUOTES = str.maketrans("‘’‚‛“”„‟‐‑", "''''\"\"\"\"--")
+# BERT reads any longer word as one unknown piece, so the rest carries nothing.
+_LONGEST_WORD = 101
+_ABBREVIATIONS = frozenset(
+    "al approx ca cf co corp dept dr eq eqs etc fig figs inc jr ltd mr mrs ms prof ref refs "
+    "resp sp spp sr ssp st subsp suppl tab var viz vol vs".split()
+)
+_CLOSERS = frozenset(")]}\"'")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+
+
+@lru_cache(maxsize=50_000)
+def clean_word(text: str) -> str:
+    """Undo what PDFs and editors do to a word. RETURNS: "" for an invisible token."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFKC", text).translate(_QUOTES)
+        text = "".join(c for c in text if c.isspace() or unicodedata.category(c) not in "Cf Cc")
+    return " ".join(text.split())[:_LONGEST_WORD]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """`words[i]` is the cleaned text of `doc[indices[i]]`."""
+
+    doc: Doc
+    indices: tuple[int, ...]
+    words: tuple[str, ...]
+    spaces: tuple[bool, ...]
+
+    @classmethod
+    def from_range(cls, doc: Doc, start: int, end: int) -> "Sentence":
+        indices: list[int] = []
+        words: list[str] = []
+        spaces: list[bool] = []
+        for token in doc[start:end]:
+            if word := clean_word(token.text):
+                indices.append(token.i)
+                words.append(word)
+                spaces.append(bool(token.whitespace_))
+            elif spaces and (token.is_space or token.whitespace_):
+                spaces[-1] = True
+        if spaces:
+            spaces[-1] = False
+        return cls(doc, tuple(indices), tuple(words), tuple(spaces))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @property
+    def span(self) -> Span:
+        return self.doc[self.indices[0] : self.indices[-1] + 1]
+
+    def as_written(self) -> "Sentence":
+        """With the words uncleaned, as other people's models saw them."""
+        return replace(self, words=tuple(self.doc[i].text for i in self.indices))
+
+    def to_words(self, start: int, end: int) -> tuple[int, int]:
+        """Word positions of a token range, clipped to the sentence; empty if it lies outside."""
+        return bisect_left(self.indices, start), bisect_left(self.indices, end)
+
+    def to_tokens(self, start: int, end: int) -> tuple[int, int]:
+        return self.indices[start], self.indices[end - 1] + 1
+
+
+def get_sentences(
+    doc: Doc, *, starts: Sequence[int] | None = None, unbroken: Sequence[tuple[int, int]] = ()
+) -> list[Sentence]:
+    """Sentences at `starts`, or else the Doc's own, or ours if it has none.
+
+    unbroken: token ranges that must stay within one sentence.
+    """
+    if starts is None and doc.has_annotation("SENT_START"):
+        starts = [sentence.start for sentence in doc.sents]
+    elif starts is None:
+        starts = list(find_sentence_starts(doc))
+    inside = {i for start, end in unbroken for i in range(start + 1, end)}
+    bounds = [start for start in starts if start not in inside] + [len(doc)]
+    sentences = (Sentence.from_range(doc, start, end) for start, end in pairwise(bounds))
+    return [sentence for sentence in sentences if sentence.words]
+
+
+def set_sentence_starts(doc: Doc, starts: Iterable[int]) -> Doc:
+    """All at once: setting `is_sent_start` scans the whole Doc for each token."""
+    if len(doc):
+        flags: Any = np.full(len(doc), -1, dtype=np.int64)
+        flags[[0, *starts]] = 1
+        doc.from_array(["SENT_START"], flags.view(np.uint64))
+    return doc
+
+
+def fits(sentence: Sentence) -> bool:
+    """Warn of a sentence past the length limit, which is left out."""
+    if len(sentence) > limits.MAX_SENTENCE_WORDS:
+        span = sentence.span
+        warnings.warn(
+            f"Left out characters {span.start_char} to {span.end_char}: a sentence of "
+            f"{len(sentence):,} words, past the limit of {limits.MAX_SENTENCE_WORDS:,}.",
+            SmartsubWarning,
+            stacklevel=2,
+        )
+    return len(sentence) <= limits.MAX_SENTENCE_WORDS
+
+
+def find_sentence_starts(doc: Doc) -> Iterator[int]:
+    """Split English at blank lines, and at final punctuation that ends no abbreviation."""
+    yield 0
+    previous: Token | None = None
+    ended = paragraph = spaced = False
+    for token in doc:
+        word = clean_word(token.text)
+        if not word:
+            paragraph |= previous is not None and bool(_BLANK_LINE.search(token.text))
+            spaced |= token.is_space or bool(token.whitespace_)
+            continue
+        if paragraph or (ended and spaced and _can_open(word)):
+            yield token.i
+        if word not in _CLOSERS:
+            ended = _can_close(word, previous)
+        previous, paragraph, spaced = token, False, bool(token.whitespace_)
+
+
+def _can_open(word: str) -> bool:
+    # Gene names such as p53 and mRNA open sentences in lower case; plain words do not.
+    plain = word.isalpha() and word.islower() and word.isascii()
+    return not plain and word not in _CLOSERS - {'"', "'"} and word not in ",;:"
+
+
+def _can_close(word: str, previous: Token | None) -> bool:
+    if not word.strip(".!?"):
+        return word != "." or previous is None or previous.lower_ not in _ABBREVIATIONS
+    # Tokenisers leave the stop on "vitamin D." as they do on the initial in "by J. Smith".
+    if len(word) == 2 and word[0].isalpha() and word[1] == "." and previous is not None:
+        return previous.is_lower and previous.is_alpha and not previous.is_stop
+    return word.endswith(".") and (word[-2].isdigit() or not word[-2].isascii())
