@@ -19,7 +19,7 @@ from .explainer.scoring.task import Task
 from .explainer.settings import Settings
 from .explainer.substitution.source import Source
 from .explainer.substitution.table import CandidateTable
-from .pretrained import DOMAINS
+from .pretrained import MODELS
 from .text.bio import TagSet, spans_from_tags
 
 
@@ -30,15 +30,15 @@ def load(
     config: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> Language:
-    """The default pipeline ("biomedical" or "general"), or any that `spacy.load` takes.
+    """A shipped pipeline ("biomedical", "general" or "accurate"), or any that `spacy.load` takes.
 
     exclude, config and the other options are `spacy.load`'s.
     """
     overrides = dict(config or {})
-    if name not in DOMAINS:
+    if name not in MODELS:
         if not (Path(name) / "config.cfg").exists() and not is_package(str(name)):
             raise SmartsubError(
-                f"No pipeline {str(name)!r}. Name one of {', '.join(DOMAINS)}, an installed spaCy "
+                f"No pipeline {str(name)!r}. Name one of {', '.join(MODELS)}, an installed spaCy "
                 "package, or a folder with a config.cfg."
             )
         return spacy.load(name, exclude=exclude, config=overrides, **options)

@@ -175,6 +175,7 @@ def make_srl_model(
     dropout: float = 0.2,
     word_dropout: float = 0.1,
     bfloat16: bool = True,
+    phrase_width: int = 0,
 ) -> Model:
     from .srl.architecture import build_srl
 
@@ -185,6 +186,7 @@ def make_srl_model(
         dropout=dropout,
         word_dropout=word_dropout,
         bfloat16=bfloat16,
+        phrase_width=phrase_width,
     )
 
 

@@ -15,6 +15,11 @@ FORMAT = 1
 FRAMES_KEY = "srl"
 GOLD_KEY = "srl_gold"
 PREDICATES_KEY = "srl_predicates"
+# In training data: a syntax tree's phrases; words that may or may not be predicates, although
+# the annotation is complete; and words that are none, although it is partial.
+PHRASES_KEY = "srl_phrases"
+UNSURE_KEY = "srl_unsure"
+NOT_PREDICATES_KEY = "srl_not_predicates"
 _COMPLETE: Any = ("._.", "srl_complete", None, None)
 
 

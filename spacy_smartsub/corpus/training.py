@@ -44,16 +44,21 @@ class TrainingCorpus:
         sizes = Counter(groups)
         generator = random.Random(0)
         for doc, group in zip(docs, groups, strict=True):
-            frames = read_frames(doc)
-            if any(frame.inventory == "pasbio" for frame in frames):
-                write_frames(doc, map(mark_negation, frames))
             share = self.family_weight / sizes[group] if group else 1.0
             share *= self.complete_weight if is_complete(doc) else 1.0
             for _ in range(math.ceil(share)):
-                tokenise = generator.choice([copy_tokens, copy_tokens, join_hyphens, None])
-                predicted = tokenise(doc) if tokenise else nlp.make_doc(doc.text)
-                predicted.user_data[WEIGHT_KEY] = share / math.ceil(share)
-                yield Example(predicted, doc)
+                example = make_example(nlp, doc, generator)
+                example.predicted.user_data[WEIGHT_KEY] = share / math.ceil(share)
+                yield example
+
+
+def make_example(nlp: Language, doc: Doc, generator: random.Random) -> Example:
+    """The annotated Doc, beside its text under one of several tokenisers."""
+    frames = read_frames(doc)
+    if any(frame.inventory == "pasbio" for frame in frames):
+        write_frames(doc, map(mark_negation, frames))
+    tokenise = generator.choice([copy_tokens, copy_tokens, join_hyphens, None])
+    return Example(tokenise(doc) if tokenise else nlp.make_doc(doc.text), doc)
 
 
 @dataclass

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,7 +12,7 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ..text.sentences import set_sentence_starts
+from ..text.sentences import Words, set_sentence_starts
 
 # No tokeniser makes more pieces than bytes, so this many fit BERT's 512 with room to spare.
 WINDOW_BYTES = 500
@@ -26,13 +26,6 @@ os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
 if hasattr(os, "register_at_fork"):
     # OpenMP's thread pool does not survive a fork: nlp.pipe(n_process=2) would hang.
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
-
-
-class Words(Protocol):
-    @property
-    def words(self) -> Sequence[str]: ...
-    @property
-    def spaces(self) -> Sequence[bool]: ...
 
 
 def sentence_windows(docs: Sequence[Doc]) -> list[list[Span]]:

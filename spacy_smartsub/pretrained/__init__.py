@@ -1,8 +1,15 @@
-"""The default weights: what this project learned, as a difference to a public base encoder."""
+"""The shipped weights: what this project learned, as a difference to a public base encoder."""
 
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "weights"
 BASE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 DOMAINS = ("biomedical", "general")
+# The values of the setting `pretrained`, and where their weights lie.
+MODELS = {"biomedical": FOLDER, "general": FOLDER, "accurate": FOLDER / "accurate"}
 CANDIDATES = "candidates.safetensors"
+# A difference means nothing on other weights, so the hub is asked for these commits.
+REVISIONS = {
+    BASE_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+}

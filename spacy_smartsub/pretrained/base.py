@@ -1,11 +1,21 @@
 """Fetching a base encoder from the Hugging Face cache, the hub, or a folder."""
 
-from collections.abc import Iterator
+import hashlib
+import json
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import torch
+
 from ..errors import SmartsubError
+from . import REVISIONS
+
+_PROBE = "Naïve T cells don't up-regulate IL-6."
+# A copy that was saved in half precision is still the same encoder.
+_HALF_PRECISION = 0.02
 
 
 @contextmanager
@@ -24,39 +34,103 @@ def _quiet() -> Iterator[None]:
 
 
 def fetch_encoder(name: str, model_config: Any = None, **tokenizer_config: Any) -> tuple[Any, Any]:
-    """RETURNS: the tokeniser and the torch module. A cached copy needs no network."""
-    from transformers import AutoModel, AutoTokenizer
+    """RETURNS: the tokeniser and the torch module, in float32. A cached copy needs no network."""
+    return fetch_model(
+        name,
+        "AutoModel",
+        what="base encoder",
+        advice="name a folder that holds a copy with the srl setting `base_encoder` "
+        "(--base-encoder)",
+        model_config=model_config,
+        tokenizer_config=tokenizer_config,
+    )
+
+
+def fetch_model(
+    name: str,
+    kind: str,
+    *,
+    what: str,
+    advice: str,
+    model_config: Any = None,
+    tokenizer_config: Any = None,
+) -> tuple[Any, Any]:
+    """kind: a class of transformers, such as "AutoModel". No model's own code is ever run."""
+    import transformers
 
     failure: Exception | None = None
     for cached_only in (True, False):
+        source = {"revision": REVISIONS.get(name), "local_files_only": cached_only}
         try:
             with _quiet():
-                module = AutoModel.from_pretrained(
-                    name, local_files_only=cached_only, **(model_config or {})
+                module, report = getattr(transformers, kind).from_pretrained(
+                    name,
+                    **{**(model_config or {}), **source, "trust_remote_code": False},
+                    dtype=torch.float32,
+                    output_loading_info=True,
                 )
-                tokenizer = AutoTokenizer.from_pretrained(
-                    name, local_files_only=cached_only, **tokenizer_config
+                tokenizer = transformers.AutoTokenizer.from_pretrained(
+                    name, **{**(tokenizer_config or {}), **source, "trust_remote_code": False}
                 )
-            if len(tokenizer) > len(tokenizer.all_special_tokens):
-                return tokenizer, module
-            failure = OSError("it has no vocabulary")
         except Exception as error:  # The hub's client, its HTTP library and the readers all raise.
             failure = error
+            continue
+        if len(tokenizer) > len(tokenizer.all_special_tokens):
+            _check_weights(module, report["missing_keys"], f"The {what} {name!r}")
+            return tokenizer, module
+        failure = OSError("it has no vocabulary")
     reason = str(failure).strip().splitlines()[:1]
     raise SmartsubError(
-        f"Could not load the base encoder {name!r}. The first run downloads it from "
-        "huggingface.co. Connect to the network, or name a folder that holds a copy with the "
-        f"srl setting `base_encoder` (--base-encoder). Cause: {''.join(reason)}"
+        f"Could not load the {what} {name!r}. The first run downloads it from huggingface.co. "
+        f"Connect to the network, or {advice}. Cause: {''.join(reason)}"
     ) from failure
 
 
-def load_base_encoder(layer: Any, name: str) -> None:
+@torch.no_grad()
+def _check_weights(module: Any, missing: Collection[str], what: str) -> None:
+    """transformers fills missing weights with noise. Only the pooler, which we never read, may."""
+    if lacking := sorted(key for key in missing if not key.startswith("pooler.")):
+        raise SmartsubError(
+            f"{what} lacks {len(lacking)} of its weights, such as {lacking[0]}. Its files are "
+            "damaged, or belong to another kind of model."
+        )
+    for key in missing:
+        module.get_parameter(key).zero_()
+
+
+@torch.no_grad()
+def signature(tokenizer: Any, module: Any) -> dict[str, Any]:
+    """What tells one base encoder from another: its vocabulary, and how it reads a sentence."""
+    vocabulary = json.dumps(sorted(tokenizer.get_vocab().items())).encode()
+    pieces = tokenizer(_PROBE)["input_ids"]
+    states = module.eval()(input_ids=torch.tensor([pieces], device=module.device))[0]
+    return {
+        "vocabulary": hashlib.sha256(vocabulary).hexdigest(),
+        "pieces": pieces,
+        "states": [round(value, 4) for value in states[0, :, :8].flatten().tolist()],
+    }
+
+
+def check_signature(tokenizer: Any, module: Any, wanted: Mapping[str, Any], name: str) -> None:
+    found, differs = signature(tokenizer, module), ""
+    if (found["vocabulary"], found["pieces"]) != (wanted["vocabulary"], wanted["pieces"]):
+        differs = "tokeniser"
+    elif not np.allclose(found["states"], wanted["states"], atol=_HALF_PRECISION):
+        differs = "weights or config"
+    if differs:
+        raise SmartsubError(
+            f"The pretrained srl weights were learned on another base encoder: {name!r} differs "
+            f"in its {differs}. Use the default one, or set `pretrained = null` and train."
+        )
+
+
+def load_base_encoder(layer: Any, name: str, **model_config: Any) -> None:
     """Put the named encoder into an empty spacy-transformers layer."""
     from spacy_transformers.data_classes import HFObjects
     from thinc.api import get_torch_default_device
 
     tokenizer, module = fetch_encoder(
-        name, layer._init_transformer_config, **layer._init_tokenizer_config
+        name, {**layer._init_transformer_config, **model_config}, **layer._init_tokenizer_config
     )
     vocabulary = getattr(tokenizer, "vocab_file", None)
     contents = Path(vocabulary).read_bytes() if vocabulary else None

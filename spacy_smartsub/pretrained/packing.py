@@ -13,8 +13,9 @@ from torch import Tensor, nn
 
 from ..errors import SmartsubError, check_format
 from ..storage.serialization import Parts, write_parts
+from . import BASE_ENCODER
 
-FORMAT = 1
+FORMAT = 2
 _GROUP = 32
 _CFG, _WEIGHTS = "srl.json.gz", "srl.safetensors"
 
@@ -35,74 +36,65 @@ def dequantise(codes: Tensor, scales: Tensor) -> Tensor:
     return codes.float().sub_(top).mul_(scales.float())
 
 
-def _store(prefix: str, tensors: Mapping[str, Tensor], bits: int) -> dict[str, Tensor]:
+def _store(tensors: Mapping[str, Tensor], bits: int) -> dict[str, Tensor]:
     stored = {}
     for name, tensor in tensors.items():
         if tensor.dim() == 2 and tensor.numel() % _GROUP == 0:
-            stored[f"{prefix}/{name}"], stored[f"scales/{prefix}/{name}"] = quantise(tensor, bits)
+            stored[name], stored[f"scales/{name}"] = quantise(tensor.cpu(), bits)
         else:
-            stored[f"{prefix}/{name}"] = tensor.half()
+            stored[name] = tensor.cpu().half()
     return stored
-
-
-def _signature(encoder: nn.Module) -> list[float]:
-    """Enough of each weight matrix to tell one base encoder from another."""
-    return [
-        round(float(p.detach()[-1].abs().mean()), 5) for p in encoder.parameters() if p.dim() == 2
-    ]
-
-
-def pack(
-    folder: Path,
-    cfg: Mapping[str, Any],
-    head: nn.Module,
-    encoder: nn.Module,
-    base: nn.Module,
-    *,
-    bits: int,
-) -> None:
-    if bits not in (4, 8):
-        raise SmartsubError(f"Weights are packed with 4 or 8 bits, not {bits}.")
-    start = base.state_dict()
-    changes = {name: tensor.cpu() - start[name] for name, tensor in encoder.state_dict().items()}
-    changes = {name: change for name, change in changes.items() if change.any()}
-    heads = {name: tensor.cpu() for name, tensor in head.state_dict().items()}
-    shapes = {name: list(tensor.shape) for name, tensor in heads.items()}
-    info = {**cfg, "packing": FORMAT, "base": _signature(base), "shapes": shapes}
-    weights = _store("encoder", changes, bits) | _store("head", heads, 8)
-    write_parts(
-        folder,
-        {
-            _CFG: gzip.compress(json.dumps(info).encode(), mtime=0),
-            _WEIGHTS: safetensors.torch.save(weights),
-        },
-    )
 
 
 @dataclass
 class Package:
+    """cfg: the head's sizes, the labels, and the base `encoder`'s name, layers and signature.
+    changes: what to add to the base encoder's weights.
+    factors: further changes, as low-rank adapters.
+    """
+
     cfg: dict[str, Any]
-    head: dict[str, Tensor]
-    changes: dict[str, Tensor]
+    head: Mapping[str, Tensor]
+    changes: Mapping[str, Tensor]
+    factors: Mapping[str, tuple[Tensor, Tensor]]
 
     @torch.no_grad()
-    def tune(self, encoder: nn.Module) -> None:
-        """Turn the base encoder into the tuned one, in place."""
-        found, wanted = torch.tensor(_signature(encoder)), torch.tensor(self.cfg["base"])
-        if found.shape != wanted.shape or not torch.allclose(found, wanted, atol=1e-4):
-            raise SmartsubError(
-                "The pretrained srl weights were learned on another base encoder. Use the "
-                "default one, or set `pretrained = null` and train."
-            )
+    def add_changes(self, encoder: nn.Module) -> None:
         weights = encoder.state_dict()
         for name, change in self.changes.items():
             weights[name] += change.view_as(weights[name]).to(weights[name].device)
+
+
+def pack(folder: Path, package: Package, *, bits: int) -> None:
+    """bits: for each weight of `changes`. The head and the adapters take 8."""
+    if bits not in (4, 8):
+        raise SmartsubError(f"Weights are packed with 4 or 8 bits, not {bits}.")
+    exact = {f"head/{name}": tensor for name, tensor in package.head.items()}
+    for name, (down, up) in package.factors.items():
+        exact |= {f"down/{name}": down, f"up/{name}": up}
+    shapes = {name: list(tensor.shape) for name, tensor in exact.items()}
+    info = {**package.cfg, "packing": FORMAT, "shapes": shapes}
+    changes = {f"encoder/{name}": change for name, change in package.changes.items()}
+    write_parts(
+        folder,
+        {
+            _WEIGHTS: safetensors.torch.save(_store(changes, bits) | _store(exact, 8)),
+            _CFG: gzip.compress(json.dumps(info).encode(), mtime=0),
+        },
+    )
+
+
+def is_packed(folder: Path) -> bool:
+    return (folder / _CFG).is_file()
 
 
 def read_description(folder: Path) -> dict[str, Any]:
     with Parts.from_disk(folder).open(_CFG) as data:
         cfg = json.loads(gzip.decompress(data))
         check_format(cfg.get("packing"), FORMAT, str(folder / _CFG))
+        if cfg["packing"] == 1:  # It had one base encoder, no adapters and no signature to check.
+            cfg["encoder"] = {"name": BASE_ENCODER, "layers": 6, "signature": None}
+            cfg["shapes"] = {f"head/{name}": shape for name, shape in cfg["shapes"].items()}
     return cfg
 
 
@@ -117,10 +109,11 @@ def unpack(folder: Path) -> Package:
                 dequantise(tensor, stored[f"scales/{key}"])
                 if f"scales/{key}" in stored
                 else tensor.float()
-            )
+            ).view(cfg["shapes"].get(key, -1))
             for key, tensor in stored.items()
             if key.startswith(prefix)
         }
 
-    head = {name: tensor.view(cfg["shapes"][name]) for name, tensor in restore("head/").items()}
-    return Package(cfg, head, restore("encoder/"))
+    ups = restore("up/")
+    factors = {name: (down, ups[name]) for name, down in restore("down/").items()}
+    return Package(cfg, restore("head/"), restore("encoder/"), factors)

@@ -18,6 +18,7 @@ def build_srl(
     dropout: float,
     word_dropout: float,
     bfloat16: bool,
+    phrase_width: int,
 ) -> Model:
     return Model(
         "srl",
@@ -25,7 +26,12 @@ def build_srl(
         layers=[tok2vec],
         refs={"tok2vec": tok2vec},
         attrs={
-            "head_sizes": {"hidden_width": hidden_width, "depth": depth, "dropout": dropout},
+            "head_sizes": {
+                "hidden_width": hidden_width,
+                "depth": depth,
+                "dropout": dropout,
+                "phrase_width": phrase_width,
+            },
             "word_dropout": word_dropout,
             "bfloat16": bfloat16,
         },

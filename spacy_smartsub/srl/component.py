@@ -20,7 +20,7 @@ from ..annotation.roles import normalise_role
 from ..corpus.formats.frame_files import read_descriptions
 from ..errors import SmartsubError
 from ..neural.encoding import Words, encode, find_listeners
-from ..pretrained import DOMAINS, FOLDER
+from ..pretrained import DOMAINS, MODELS
 from ..pretrained.packing import read_description
 from ..runtime.batching import batch_by_length
 from ..runtime.extras import require
@@ -65,9 +65,9 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         self.model = model
         self.name = name
         self.scorer = scorer
-        self.cfg = {"pretrained": _choice("pretrained", pretrained, (*DOMAINS, None))}
+        self.cfg = {"pretrained": _choice("pretrained", pretrained, (*MODELS, None))}
         self.schema = Labels()
-        self.domain = pretrained or "biomedical"
+        self.domain = "general" if pretrained == "general" else "biomedical"
         self.precision = "float32"
         self.descriptions: dict[str, dict[str, str]] = {}
         self._nlp = nlp
@@ -116,11 +116,15 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         if self._frame_files:
             self.descriptions, self._frame_files = read_descriptions(Path(self._frame_files)), None
         if self.cfg["pretrained"] and get_head(self.model) is None:
-            self.load_packed(FOLDER)
+            self.load_packed(MODELS[self.cfg["pretrained"]])
 
-    def load_packed(self, folder: Path) -> None:
+    def load_packed(self, folder: Path, *, keep_adapters: bool = False) -> None:
         """Take on the weights that `smartsub pack` wrote."""
-        self._set_schema(weights.load_pretrained(self.model, folder, self._base_encoder))
+        self._set_schema(
+            weights.load_pretrained(
+                self.model, folder, self._base_encoder, keep_adapters=keep_adapters
+            )
+        )
 
     def _set_schema(self, schema: Labels) -> None:
         self.schema = schema
@@ -132,7 +136,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
     def labels(self) -> tuple[str, ...]:
         # spaCy asks for these while it loads a saved pipeline, which must need no download.
         if self.cfg["pretrained"] and get_head(self.model) is None:
-            return tuple(read_description(FOLDER)["labels"]["roles"])
+            return tuple(read_description(MODELS[self.cfg["pretrained"]])["labels"]["roles"])
         return tuple(self.schema.roles)
 
     @property
@@ -157,7 +161,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         else:
             with self._precision():
                 vectors = encode(self.tok2vec, self.vocab, sentences)[0]
-        return Reading(head, self.schema, vectors, [len(s.words) for s in sentences])
+        return Reading(head, self.schema, vectors, sentences)
 
     def _precision(self) -> AbstractContextManager[None]:
         if self.precision == "float32":
@@ -184,7 +188,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
             else:
                 rows = [shared[work[i][0]][list(work[i][1].indices)] for i in batch]
                 vectors = self.model.ops.xp.concatenate(rows)
-                reading = Reading(head, self.schema, vectors, [len(s) for s in sentences])
+                reading = Reading(head, self.schema, vectors, sentences)
             frames = label_sentences(
                 sentences,
                 [named[i] for i in owners],

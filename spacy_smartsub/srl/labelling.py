@@ -10,7 +10,8 @@ from ..annotation.frames import PREDICATES_KEY, Argument, Frame, current_spans, 
 from ..annotation.roles import describe_role
 from ..errors import SmartsubError
 from ..text.sentences import Sentence
-from .inference import Query, Reading, Tagged
+from .batch import Query
+from .inference import Reading, Tagged
 from .labels import PREDICATE_TAGS, Labels, check_inventory
 
 # Sense -> role -> description.
@@ -63,7 +64,7 @@ def label_sentences(
         )
         inventories.append(p.inventory or _choose_inventory(word, part_of_speech, labels, domain))
         candidates.append(labels.candidates(word, inventories[-1], contexts[p.sentence]))
-    best = reading.senses([(p.sentence, p.start) for p in predicates], candidates)
+    best = reading.senses([(p.sentence, p.start, p.end) for p in predicates], candidates)
     senses = [
         p.sense or labels.senses[index].partition(":")[2] or None
         for p, index in zip(predicates, best, strict=True)

@@ -1,15 +1,18 @@
 """The heads on top of the encoder. Only they see the predicate."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from ..annotation.roles import INVENTORIES
+from ..text.terms import N_SHAPES
 
 N_SENSE_NUMBERS = 24
 _SENSE_WIDTH = 48
 _MAX_DISTANCE = 8
+_MAX_PHRASE_LENGTH = 24
 
 
 @dataclass
@@ -21,6 +24,7 @@ class Predicates:
     end: Tensor
     inventory: Tensor
     sense: Tensor  # 0 for an unknown one
+    main_word: Tensor
 
 
 class BiLSTM(nn.Module):
@@ -43,10 +47,42 @@ class BiLSTM(nn.Module):
         return torch.cat([self.rightward(states)[0], leftward], dim=-1)
 
 
-def _mlp(input_width: int, hidden_width: int, output_width: int) -> nn.Module:
+def _mlp(input_width: int, hidden_width: int, output_width: int) -> Any:
     return nn.Sequential(
         nn.Linear(input_width, hidden_width), nn.GELU(), nn.Linear(hidden_width, output_width)
     )
+
+
+class Phrases(nn.Module):
+    """Reads a sentence once for all its predicates, and scores each range of words as a phrase.
+
+    It starts out adding nothing to the word vectors, so a trained head can be given one.
+    """
+
+    def __init__(self, input_width: int, width: int) -> None:
+        super().__init__()
+        self.shapes = nn.Embedding(N_SHAPES, width)
+        self.word = nn.Sequential(nn.LayerNorm(input_width), nn.Linear(input_width, width))
+        self.layer = BiLSTM(width, width)
+        self.context = nn.Linear(2 * width, input_width, bias=False)
+        self.first, self.last = (_mlp(3 * width, 2 * width, width) for _ in range(2))
+        self.length = nn.Embedding(_MAX_PHRASE_LENGTH, 1)
+        nn.init.zeros_(self.context.weight)
+        nn.init.normal_(self.shapes.weight, std=0.2)
+        nn.init.constant_(self.length.weight, -2.5)
+
+    def forward(self, vectors: Tensor, shapes: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """RETURNS: the vectors with their context, and (n_sentences, n_words, 3 * width) states."""
+        words = self.word(vectors) + self.shapes(shapes)
+        states = self.layer(words, lengths)
+        return vectors + self.context(states), torch.cat([words, states], dim=-1)
+
+    def score(self, states: Tensor) -> Tensor:
+        """RETURNS: (n_sentences, first word, last word) logits."""
+        first, last = self.first(states), self.last(states)
+        steps = torch.arange(states.shape[1], device=states.device)
+        length = self.length((steps - steps[:, None]).clamp(0, _MAX_PHRASE_LENGTH - 1))[..., 0]
+        return first @ last.transpose(1, 2) / first.shape[-1] ** 0.5 + length
 
 
 class Head(nn.Module):
@@ -62,6 +98,7 @@ class Head(nn.Module):
         n_argument_tags: int,
         n_word_classes: int,
         n_senses: int,
+        phrase_width: int = 0,
     ) -> None:
         super().__init__()
         width = 2 * hidden_width
@@ -87,6 +124,12 @@ class Head(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
         self.hidden = nn.Linear(width, width)
         self.argument_tags = nn.Linear(width, n_argument_tags)
+        self.phrases = Phrases(input_width, phrase_width) if phrase_width else None
+
+    def input_layers(self) -> list[nn.Linear]:
+        """The layers that read word vectors."""
+        first = [self.predicate_tags[0], self.sense_query[0]]
+        return [*first, self.word_classes, self.parser, self.word, self.predicate]
 
     def score_senses(self, vectors: Tensor, senses: Tensor, numbers: Tensor) -> Tensor:
         """vectors: (n_predicates, input_width)
@@ -105,7 +148,9 @@ class Head(nn.Module):
         steps = torch.arange(vectors.shape[1], device=vectors.device)
         before = (steps - predicates.start[:, None]).clamp(-_MAX_DISTANCE, 0)
         after = (steps - predicates.end[:, None] + 1).clamp(0, _MAX_DISTANCE)
-        gate, shift = self.predicate(vectors[predicates.sentence, predicates.start]).chunk(2, -1)
+        gate, shift = self.predicate(vectors[predicates.sentence, predicates.main_word]).chunk(
+            2, -1
+        )
         roleset = self.roleset(self.sense_roles(predicates.sense))
         roleset = (roleset + self.inventory(predicates.inventory))[:, None]
         states = self.word(vectors)[predicates.sentence] * (1 + gate.tanh()[:, None])

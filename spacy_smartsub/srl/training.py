@@ -15,8 +15,9 @@ from ..errors import SmartsubError
 from ..neural.encoding import encode, fast_training, find_listeners, find_transformer
 from ..runtime.batching import batch_by_length
 from .labels import Labels
-from .loss import Targets, compute_loss, make_targets
+from .loss import compute_loss
 from .network import Head
+from .targets import Targets, make_targets
 
 # A fresh head needs far larger steps than a pretrained transformer can bear.
 _HEAD_RATE = 8.0

@@ -9,14 +9,15 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..errors import SmartsubError, check_format
+from ..neural import adapters
 from ..neural.encoding import find_listeners, find_transformer
-from ..pretrained import packing
-from ..pretrained.base import fetch_encoder, load_base_encoder
+from ..pretrained import REVISIONS, packing
+from ..pretrained.base import check_signature, fetch_encoder, load_base_encoder, signature
 from ..storage.serialization import Parts
 from .architecture import get_head, set_head
 from .labels import Labels
 
-FORMAT = 1
+FORMAT = 2
 
 
 def initialize_model(model: Model, labels: Labels, docs: Sequence[Doc]) -> None:
@@ -67,21 +68,32 @@ def load_parts(model: Model, parts: Parts) -> Labels:
     return labels
 
 
-def load_pretrained(model: Model, folder: Path, base_encoder: str | None) -> Labels:
-    """Fetch the base encoder, and add what this project learned."""
-    transformer = find_transformer(model.get_ref("tok2vec"))
-    if transformer is None:
+def load_pretrained(
+    model: Model, folder: Path, base_encoder: str | None, *, keep_adapters: bool = False
+) -> Labels:
+    """Fetch the base encoder, and add what this project learned.
+
+    keep_adapters: leave them apart from the frozen encoder, to train them further.
+    """
+    layer = find_transformer(model.get_ref("tok2vec"))
+    if layer is None:
         raise SmartsubError(
             "The pretrained srl weights fit only the default encoder, and this component has a "
             "CNN or a listener. Set `pretrained = null` and train it."
         )
     package = packing.unpack(folder)
-    name = base_encoder or transformer.attrs["name"]
-    if transformer.attrs["has_transformer"]:
-        transformer.transformer.load_state_dict(fetch_encoder(name)[1].state_dict())
+    base = package.cfg["encoder"]
+    configured = layer.attrs["name"]
+    name = base_encoder or (base["name"] if configured in REVISIONS else configured)
+    load_base_encoder(layer, name, num_hidden_layers=base["layers"])
+    if base["signature"]:
+        check_signature(layer.tokenizer, layer.transformer, base["signature"], name)
+    layer.attrs["name"] = base["name"]
+    package.add_changes(layer.transformer)
+    if keep_adapters and package.factors:
+        adapters.attach(layer.transformer, package.factors)
     else:
-        load_base_encoder(transformer, name)
-    package.tune(transformer.transformer)
+        adapters.merge(layer.transformer, package.factors)
     labels = Labels.from_dict(package.cfg["labels"])
     model.attrs["head_sizes"] = package.cfg["head"]
     set_head(model, labels, package.cfg["head"]).load_state_dict(package.head)
@@ -90,8 +102,18 @@ def load_pretrained(model: Model, folder: Path, base_encoder: str | None) -> Lab
 
 def pack_pretrained(model: Model, labels: Labels, folder: Path, *, bits: int) -> None:
     """Write a trained model as its difference to the base encoder that it started from."""
-    transformer, head = find_transformer(model.get_ref("tok2vec")), get_head(model)
-    if transformer is None or head is None:
+    layer, head = find_transformer(model.get_ref("tok2vec")), get_head(model)
+    if layer is None or head is None:
         raise SmartsubError("Only a trained srl with a transformer of its own can be packed.")
-    base = fetch_encoder(transformer.attrs["name"])[1]
-    packing.pack(folder, describe(model, labels), head, transformer.transformer, base, bits=bits)
+    name, layers = layer.attrs["name"], layer.transformer.config.num_hidden_layers
+    tokenizer, base = fetch_encoder(name, {"num_hidden_layers": layers})
+    factors, changes = adapters.attached_factors(layer.transformer), {}
+    if not factors:
+        start = base.state_dict()
+        changes = {
+            key: new.cpu() - start[key] for key, new in layer.transformer.state_dict().items()
+        }
+        changes = {key: change for key, change in changes.items() if change.any()}
+    encoder = {"name": name, "layers": layers, "signature": signature(tokenizer, base)}
+    cfg = {**describe(model, labels), "encoder": encoder}
+    packing.pack(folder, packing.Package(cfg, head.state_dict(), changes, factors), bits=bits)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from spacy.tokens import Doc, Span, Token
@@ -25,6 +25,15 @@ _ABBREVIATIONS = frozenset(
 )
 _CLOSERS = frozenset(")]}\"'")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
+
+
+class Words(Protocol):
+    """A sentence or an edited copy of one. `spaces[i]` says whether a space follows word i."""
+
+    @property
+    def words(self) -> Sequence[str]: ...
+    @property
+    def spaces(self) -> Sequence[bool]: ...
 
 
 @lru_cache(maxsize=50_000)

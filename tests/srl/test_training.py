@@ -16,9 +16,9 @@ from spacy_smartsub.corpus.formats.docbin import write_docbin
 from spacy_smartsub.corpus.inputs import read_annotated
 from spacy_smartsub.corpus.training import join_hyphens, mark_negation
 from spacy_smartsub.srl.labels import Labels
-from spacy_smartsub.srl.loss import UNKNOWN, make_targets
 from spacy_smartsub.srl.renumbering import renumber
 from spacy_smartsub.srl.scorer import score_srl
+from spacy_smartsub.srl.targets import UNKNOWN, make_targets
 
 TEXT = "Patients received aspirin at 75 mg for six weeks."
 

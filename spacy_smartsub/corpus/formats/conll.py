@@ -7,7 +7,14 @@ from pathlib import Path
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ...annotation.frames import Frame, find_overlap, make_frame, set_complete, write_frames
+from ...annotation.frames import (
+    PHRASES_KEY,
+    Frame,
+    find_overlap,
+    make_frame,
+    set_complete,
+    write_frames,
+)
 from ...errors import SmartsubError
 from ...storage.files import read_lines
 from ...text.bio import LabelledSpan
@@ -18,7 +25,7 @@ Row = tuple[str, list[str]]
 _CELL = re.compile(r"(?:\(([^*()]+))?\*([^*()]*\))?")
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _ESCAPES |= {"``": '"', "''": '"', "/.": ".", "/?": "?", "/-": "-"}
-_GLUED = re.compile(r"n't|'(s|re|ve|ll|d|m)|[.,;:!?%)\]}]", re.IGNORECASE)
+_GLUED = re.compile(r"n't|'(s|re|ve|ll|d|m)|[-/.,;:!?%)\]}]", re.IGNORECASE)
 
 
 def read_blocks(path: Path) -> Iterator[list[Row]]:
@@ -61,14 +68,33 @@ def read_conll(path: Path, vocab: Vocab) -> Iterator[Doc]:
             senses = [_sense(c[target], c[target - 1] if target > 1 else "-") for c in rows]
         if "[WORD]" in words:
             raise SmartsubError(f"{block[0][0]}: a skeleton file, with [WORD] for its words.")
-        words = [_ESCAPES.get(word, word) for word in words]
-        spaces = [
-            word not in "([{$" and not _GLUED.fullmatch(after)
-            for word, after in zip(words, words[1:], strict=False)
-        ]
-        doc = set_sentence_starts(Doc(vocab, words, [*spaces, False]), [])
+        words = list(map(unescape, words))
+        doc = set_sentence_starts(Doc(vocab, words, guess_spaces(words)), [])
         add_props(doc, block, columns, senses)
         yield doc
+
+
+def unescape(word: str) -> str:
+    return _ESCAPES.get(word, word)
+
+
+def guess_spaces(words: Sequence[str]) -> list[bool]:
+    """Spacing for a treebank's tokens, which have none."""
+    pairs = zip(words, words[1:], strict=False)
+    return [*(a not in tuple("([{$-/") and not _GLUED.fullmatch(b) for a, b in pairs), False]
+
+
+def add_skeleton(doc: Doc, block: list[Row]) -> None:
+    """The frames and phrases of a sentence in one of PropBank's `.gold_skel` files."""
+    rows = [cells for _, cells in block]
+    # A sentence without predicates has one column of bare stars.
+    columns = [c for c in range(8, len(rows[0])) if any("(" in cells[c] for cells in rows)]
+    add_props(doc, block, columns, [None if cells[7] == "-" else cells[7] for cells in rows])
+    opened, phrases = [], set()
+    for i, cells in enumerate(rows):
+        opened += [i] * cells[5].count("(")
+        phrases |= {(opened.pop(), i + 1) for _ in range(cells[5].count(")")) if opened}
+    doc.spans[PHRASES_KEY] = [doc[a:b] for a, b in sorted(phrases) if b - a > 1]
 
 
 def _sense(lemma: str, number: str) -> str | None:

@@ -10,7 +10,7 @@ from spacy.vocab import Vocab
 from ...errors import SmartsubError
 from ...storage.files import list_files, read_lines
 from ..metadata import Dropped, OnDrop, refuse, set_metadata
-from .conll import Row, add_props, read_blocks
+from .conll import Row, add_skeleton, read_blocks
 
 
 def read_ewt(
@@ -40,10 +40,7 @@ def read_ewt(
             if len(doc) != len(block) or len(first) < 8:
                 on_drop(Dropped(where, f"{len(block)} tokens, but the treebank has {len(doc)}."))
                 continue
-            senses = [None if cells[7] == "-" else cells[7] for _, cells in block]
-            # A sentence without predicates has one column of bare stars.
-            columns = [c for c in range(8, len(first)) if any("(" in row[c] for _, row in block)]
-            add_props(doc, block, columns, senses)
+            add_skeleton(doc, block)
             set_metadata(doc, id=f"{source.stem}:{number}")
             yield doc
 

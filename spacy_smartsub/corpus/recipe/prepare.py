@@ -12,6 +12,7 @@ from ..families import FAMILY_JACCARD, similar_pairs, split_by_family
 from ..formats.docbin import write_docbin
 from ..formats.ewt import read_ewt
 from ..formats.frame_files import read_frame_examples, read_rolesets
+from ..formats.masc import read_masc
 from ..formats.pasbio import read_pasbio
 from ..metadata import Dropped, OnDrop
 from .templates import make_template_docs
@@ -32,6 +33,8 @@ def prepare_corpora(data: Path, output: Path, nlp: Language, *, on_drop: OnDrop)
     examples = list(read_frame_examples(frames, nlp.vocab, on_drop=on_drop))
     held_out = [doc for name in sets if name.startswith(("dev", "test")) for doc in sets[name]]
     sets["train/frames"] = list(_without_copies(examples, held_out, on_drop))
+    masc = read_masc(data / "masc-treebank", data / "masc-propbank", nlp.vocab, on_drop=on_drop)
+    sets["train/masc"] = list(masc)
     sets["train/templates"] = list(make_template_docs(nlp))
     for name, members in sets.items():
         write_docbin(output / f"{name}.spacy", members)

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from ...annotation.frames import FRAMES_KEY, GOLD_KEY, Frame, find_overlap, is_complete, read_frames
 from ...errors import SmartsubError
-from ...srl.inference import Query
+from ...srl.batch import Query
 from ...srl.labels import PREDICATE_TAGS
 from ...text.bio import LabelledSpan
 from ...text.sentences import Sentence, fits, get_sentences

@@ -100,9 +100,9 @@ def _read(
             classes = [stored_classes(sentence) or [] for sentence in batch]
             if not all(classes):
                 if encoder.can_tag or tagger is None:
-                    found = encoder.tag(vectors, lengths)
+                    found = encoder.tag(vectors, batch)
                 else:
-                    found = tagger.tag(tagger.vectors(batch), lengths)
+                    found = tagger.tag(tagger.vectors(batch), batch)
                 classes = [own or other for own, other in zip(classes, found, strict=True)]
             yield from zip(batch, np.split(vectors, np.cumsum(lengths)[:-1]), classes, strict=True)
 

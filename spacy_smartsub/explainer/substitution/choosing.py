@@ -53,7 +53,7 @@ class Chooser:
     def word_classes(self, sentence: Sentence) -> list[WordClass]:
         if stored := stored_classes(sentence):
             return stored
-        return self.tagger.tag(self._vectors(sentence, self.tagger), [len(sentence)])[0]
+        return self.tagger.tag(self._vectors(sentence, self.tagger), [sentence])[0]
 
     def scored_words(self, sentence: Sentence, scope: str) -> list[int]:
         if scope == "all":

@@ -93,14 +93,14 @@ class WordEncoder:
     def can_tag(self) -> bool:
         return self._srl is not None and bool(self._srl.label_data["word_classes"])
 
-    def tag(self, vectors: np.ndarray, lengths: Sequence[int]) -> list[list[WordClass]]:
+    def tag(self, vectors: np.ndarray, sentences: Sequence[Words]) -> list[list[WordClass]]:
         if self._srl is None or not self.can_tag:
             raise SmartsubError(
                 "The text has no parts of speech, and the encoder of the candidate table cannot "
                 "tag. Put a component that sets token.pos_ before the explainer."
             )
         on_device = self._model.ops.asarray(vectors)
-        return Reading(self._srl.head, self._srl.schema, on_device, lengths).word_classes()
+        return Reading(self._srl.head, self._srl.schema, on_device, sentences).word_classes()
 
     def fingerprint(self) -> np.ndarray:
         with one_thread():

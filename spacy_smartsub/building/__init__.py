@@ -1,0 +1,1 @@
+"""The steps that make the shipped weights from the prepared corpora."""

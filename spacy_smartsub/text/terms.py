@@ -1,0 +1,78 @@
+"""Hyphenated terms, citations and word shapes, however the tokeniser cut them."""
+
+import re
+from collections.abc import Sequence
+
+from .sentences import Words
+
+# Word positions, with the end exclusive.
+Range = tuple[int, int]
+
+# With one of these a verb becomes another verb: "up-regulate" is not "regulate".
+VERB_PREFIXES = frozenset(
+    "auto back co counter cross de down hyper hypo immuno inter mis out over post pre re sub "
+    "super trans un under up".split()
+)
+N_SHAPES = 7
+_NUMBERS = r"\d{1,3}[a-z]?(?: ?[-–—,;] ?\d{1,3}[a-z]?)*"
+_CITATION = re.compile(
+    rf"\[ ?{_NUMBERS} ?\](?: ?[-–,] ?\[ ?{_NUMBERS} ?\])*"
+    r"|\((?=[^()]*[A-Z][a-z]+[^()]*[ ,](?:19|20)\d\d[a-z]?\b)(?:see |e\.g\.,? )?[A-Z][^()=<>%]*\)"
+)
+
+
+def hyphenated_terms(text: Words) -> list[Range]:
+    """Each run of several tokens that reads as one word, such as "wild", "-", "type"."""
+    words, spaces = text.words, text.spaces
+    terms: list[Range] = []
+    for i in range(len(words) - 1):
+        if spaces[i]:
+            continue
+        left = words[i - 1][-1] if words[i] == "-" and i and not spaces[i - 1] else ""
+        if (left + words[i])[-2:-1].isalnum() and words[i][-1] == "-" and words[i + 1][0].isalnum():
+            start = i - bool(left)
+            if terms and terms[-1][1] > start:
+                start = terms.pop()[0]
+            terms.append((start, i + 2))
+    return terms
+
+
+def citations(text: Words) -> list[Range]:
+    """References to the literature, as "[7-9]" or "(Smith et al., 2004)"."""
+    if not any(word[0] in "[(" for word in text.words):
+        return []
+    joined, starts, ends = "", {}, {}
+    for i, (word, space) in enumerate(zip(text.words, text.spaces, strict=True)):
+        starts[len(joined)], ends[len(joined) + len(word)] = i, i + 1
+        joined += word + " " * space
+    return [
+        (starts[match.start()], ends[match.end()])
+        for match in _CITATION.finditer(joined)
+        if match.start() in starts and match.end() in ends
+    ]
+
+
+def main_word(words: Sequence[str], start: int, end: int) -> int:
+    """The word that a predicate hangs on: "regulate" in "up-regulate", "give" in "give up"."""
+    hyphens = [i for i in range(start, end - 1) if words[i].endswith("-")]
+    return hyphens[-1] + 1 if hyphens else start
+
+
+def spell_predicate(words: Sequence[str], start: int, end: int) -> str:
+    """A predicate as one word, without its particles: "upregulates", "heat-shocked", "gave"."""
+    word = "".join(words[start : main_word(words, start, end) + 1]).lower()
+    prefix, _, rest = word.partition("-")
+    return prefix + rest if prefix in VERB_PREFIXES and rest else word
+
+
+def shape_of(word: str) -> int:
+    """What an uncased encoder cannot see, as a number below N_SHAPES."""
+    if not any(map(str.isalpha, word)):
+        return 1
+    if any(map(str.isdigit, word)):
+        return 2
+    if word.islower():
+        return 0
+    if word.isupper():
+        return 3 if len(word) > 1 else 4
+    return 5 if word.istitle() else 6
