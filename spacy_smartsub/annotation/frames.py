@@ -9,6 +9,9 @@ import srsly
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import SmartsubError, check_format
+from ..text.inflection import predicate_lemma
+from ..text.sentences import clean_word
+from ..text.terms import spell_predicate
 from .roles import describe_role, normalise_role
 
 FORMAT = 1
@@ -20,6 +23,7 @@ PREDICATES_KEY = "srl_predicates"
 PHRASES_KEY = "srl_phrases"
 UNSURE_KEY = "srl_unsure"
 NOT_PREDICATES_KEY = "srl_not_predicates"
+_AUXILIARY_SENSES = ("become.03", "get.03")
 _COMPLETE: Any = ("._.", "srl_complete", None, None)
 
 
@@ -38,6 +42,19 @@ class Frame:
     inventory: str
     arguments: list[Argument]
     score: float | None = None
+
+    @property
+    def lemma(self) -> str:
+        """The dictionary form: "upregulate" for "up-regulates" and "upregulation" alike."""
+        words = [word for token in self.predicate if (word := clean_word(token.text))] or [""]
+        return predicate_lemma(spell_predicate(words, 0, len(words)), self.sense)
+
+    @property
+    def auxiliary(self) -> bool:
+        """True for the "are" of "are encoded". A copula has numbered arguments, and is none."""
+        if any(argument.role[3:].isdecimal() for argument in self.arguments):
+            return False
+        return self.sense in _AUXILIARY_SENSES or self.lemma in ("be", "have", "do")
 
     @property
     def extent(self) -> tuple[int, int]:

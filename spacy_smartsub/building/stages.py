@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,9 @@ from ..neural.encoding import find_transformer
 from ..runtime.batching import batch_by_length
 from ..runtime.progress import Progress, silent
 from ..srl.component import SemanticRoleLabeller
-from ..srl.training import update_model
+from ..srl.training import learn_targets, update_model
 from ..storage.files import atomic
+from ..text.sentences import Sentence
 
 _CHECKPOINT_SECONDS = 120
 _WARM_UP = 0.04
@@ -76,10 +77,10 @@ def train_stage(
     corpus: Path,
     checkpoint: Path,
     *,
-    imitate: Callable[[list[Doc]], Any] | None = None,
+    teacher: SemanticRoleLabeller | None = None,
     progress: Progress = silent,
 ) -> None:
-    """imitate: accumulates the gradients for a batch of the corpora in `stage.imitate`."""
+    """teacher: labels the corpora in `stage.imitate`."""
     steps, encoder = plan_steps(stage, corpus, nlp), find_transformer(srl.model).transformer
     encoder.get_input_embeddings().requires_grad_(False)
     srl.model.attrs["word_dropout"] = stage.word_dropout
@@ -99,8 +100,9 @@ def train_stage(
             group["lr"] = rate * share
         docs = [doc for _, doc in steps[number]]
         if steps[number][0][0] in stage.imitate:
-            assert imitate is not None
-            imitate(docs)
+            assert teacher is not None
+            targets = teacher.observe([Sentence.from_range(doc, 0, len(doc)) for doc in docs])
+            learn_targets(srl.model, srl.head, srl.schema, targets)
         else:
             generator = random.Random(number)
             examples = [make_example(nlp, doc, generator) for doc in docs]

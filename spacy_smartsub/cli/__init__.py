@@ -9,6 +9,7 @@ import typer
 from confection import ConfigValidationError
 
 from ..errors import SmartsubError
+from ..runtime.process import claim_process
 from . import candidates, check, convert, evaluate, explain, label, project, report, studies
 from .console import say
 
@@ -29,6 +30,7 @@ for command in (
     evaluate.evaluate,
     project.fetch,
     project.prepare,
+    project.build,
     project.pack,
     studies.reproduce,
     studies.tasc,
@@ -41,6 +43,7 @@ def _show_warning(message: Any, *_: Any, **__: Any) -> None:
 
 
 def main() -> None:
+    claim_process()
     warnings.showwarning = _show_warning
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")

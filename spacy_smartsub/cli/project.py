@@ -7,6 +7,7 @@ import spacy
 from typer import Argument, Option
 
 from ..api import load
+from ..building.recipe import Recipe
 from ..corpus.metadata import Dropped
 from ..corpus.recipe.fetch import fetch_corpus, read_sources
 from ..corpus.recipe.prepare import prepare_corpora
@@ -47,6 +48,24 @@ def prepare(
         say(f"{output / name}.spacy: {count} documents.")
     write_text(output / "dropped.txt", "".join(f"{item}\n" for item in dropped))
     say(f"{output / 'dropped.txt'} gives the reason for each of {len(dropped)} dropped items.")
+
+
+def build(
+    step: Annotated[
+        str, Argument(help="`label`, `splitter`, or the name of a stage in the recipe.")
+    ],
+    work: Annotated[Path, Option(help="Holds `data` and `corpus`; gets `models`.")] = Path("work"),
+    recipe: Annotated[Path, Option(help="The stages and sizes.")] = Path("configs/recipe.cfg"),
+    scale: Annotated[float, Option(min=0, help="Multiply every number of words by this.")] = 1.0,
+) -> None:
+    """Run one step of the recipe for the shipped weights. A step that was cut off resumes."""
+    steps = Recipe.read(recipe, work)
+    if step == "label":
+        steps.label(work / "data", scale=scale, progress=progress)
+    elif step == "splitter":
+        say(f"{steps.split(work / 'data', scale=scale)}: done.")
+    else:
+        say(f"{steps.train(step, scale=scale, progress=progress)}: done.")
 
 
 def pack(

@@ -45,6 +45,13 @@ def similar_pairs(
     return np.concatenate(pairs)
 
 
+def find_copies(texts: Sequence[str], others: Sequence[str]) -> set[int]:
+    """The positions of the texts that paraphrase or quote one of the others."""
+    close = similar_pairs(texts, others, threshold=FAMILY_JACCARD, min_stems=3)[:, 0].tolist()
+    letters = "\n".join("".join(text.lower().split()) for text in others)
+    return {*close, *(i for i, t in enumerate(texts) if "".join(t.lower().split()) in letters)}
+
+
 def find_families(texts: Sequence[str]) -> dict[str, str]:
     """Map each text to the SHA-256 of its family's alphabetically first text."""
     unique = sorted(set(texts))

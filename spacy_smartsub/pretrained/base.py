@@ -125,7 +125,7 @@ def check_signature(tokenizer: Any, module: Any, wanted: Mapping[str, Any], name
 
 
 def load_base_encoder(layer: Any, name: str, **model_config: Any) -> None:
-    """Put the named encoder into an empty spacy-transformers layer."""
+    """Put the named encoder into a spacy-transformers layer, in place of any that it has."""
     from spacy_transformers.data_classes import HFObjects
     from thinc.api import get_torch_default_device
 
@@ -135,4 +135,6 @@ def load_base_encoder(layer: Any, name: str, **model_config: Any) -> None:
     vocabulary = getattr(tokenizer, "vocab_file", None)
     contents = Path(vocabulary).read_bytes() if vocabulary else None
     module.to(get_torch_default_device())
+    # Both guard against a second encoder, of which a teacher's start has need.
+    layer.attrs["has_transformer"], layer._dims["nO"] = False, None
     layer.attrs["set_transformer"](layer, HFObjects(tokenizer, module, contents))

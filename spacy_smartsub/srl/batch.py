@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ..annotation.roles import INVENTORIES
 from ..text.sentences import Words
-from ..text.terms import main_word, shape_of
+from ..text.terms import main_word, shape_of, spell_predicate
 from .labels import Labels
 from .network import Head, Predicates
 
@@ -56,6 +56,11 @@ class Batch:
         if self.head.phrases is None:
             return start  # Such a head never learned hyphenated predicates.
         return main_word(self.texts[sentence].words, start, end)
+
+    def spell(self, sentence: int, start: int, end: int) -> str:
+        """The word by which a predicate's senses are looked up."""
+        words = self.texts[sentence].words
+        return words[start] if self.head.phrases is None else spell_predicate(words, start, end)
 
     def sense_logits(
         self, places: Sequence[tuple[int, int, int]], candidates: Sequence[Sequence[int]]

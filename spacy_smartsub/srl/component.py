@@ -26,13 +26,16 @@ from ..runtime.batching import batch_by_length
 from ..runtime.extras import require
 from ..storage.serialization import Parts, SavedAsParts
 from ..text.sentences import Sentence, fits, get_sentences, set_sentence_starts
+from ..text.splitting_rules import split_by_rules
 from . import weights
 from .architecture import get_head
+from .imitation import observe
 from .inference import Reading
 from .int8 import Int8Encoder
 from .labelling import label_sentences, named_predicates
 from .labels import Labels
 from .network import Head
+from .targets import Targets
 from .training import finish_update, listen, update_model
 
 
@@ -173,9 +176,11 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         docs, head = list(docs), self.head
         named = [named_predicates(doc) for doc in docs]
+        # Only a head from format 1 has no word on phrases.
+        split = None if "phrase_width" in self.model.attrs["head_sizes"] else split_by_rules
         predictions = [
-            Prediction(get_sentences(doc, unbroken=[(s.start, s.end) for s in spans or ()]))
-            for doc, spans in zip(docs, named, strict=True)
+            Prediction(get_sentences(doc, unbroken=[(s.start, s.end) for s in own], split=split))
+            for doc, own in zip(docs, (spans or () for spans in named), strict=True)
         ]
         work = [(i, s) for i, p in enumerate(predictions) for s in p.sentences if fits(s)]
         shared = None
@@ -267,6 +272,15 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         if sgd not in (None, False):
             self.finish_update(sgd)
         return losses
+
+    def observe(self, sentences: Sequence[Sentence]) -> list[Targets]:
+        """This model's probabilities, for another to learn from."""
+        results: dict[int, Targets] = {}
+        for batch in batch_by_length([len(sentence) for sentence in sentences]):
+            members = [sentences[i] for i in batch]
+            found = observe(self.read(members), self.schema, members, self.domain)
+            results.update(zip(batch, found, strict=True))
+        return [results[i] for i in range(len(sentences))]
 
     def finish_update(self, sgd: Any) -> None:
         finish_update(self.model, sgd)

@@ -1,6 +1,7 @@
 """From word vectors to probabilities and decoded tags."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,11 @@ import torch
 from thinc.api import xp2torch
 
 from ..runtime.batching import batch_by_length
+from ..text.bio import Search
 from ..text.sentences import Words
+from . import decoding
 from .batch import Batch, Query
+from .decoding import Edges, best_spans, join_predicates
 from .labels import PREDICATE_TAGS, Labels
 from .network import Head
 
@@ -27,11 +31,15 @@ class Reading:
         self.batch = Batch(head.eval(), labels, xp2torch(vectors), texts)
         self._labels = labels
         self._lengths = self.batch.lengths
+        # A head without phrase scores is read word by word, as it was trained and measured.
+        self._edges = [] if head.phrases is None else [Edges(text) for text in texts]
 
     @torch.no_grad()
     def predicates(self) -> list[Tagged]:
         probabilities = self.batch.predicate_logits().softmax(-1).cpu().numpy()
         tags = PREDICATE_TAGS.decode(probabilities, self._lengths)
+        for row, text, edges in zip(tags, self.batch.texts, self._edges, strict=False):
+            join_predicates(row, text.words, edges)
         return [(probabilities[i, :n], tags[i, :n]) for i, n in enumerate(self._lengths)]
 
     @torch.no_grad()
@@ -52,19 +60,53 @@ class Reading:
         return [row[i] if row else 0 for row, i in zip(candidates, best, strict=True)]
 
     @torch.no_grad()
-    def arguments(self, queries: Sequence[Query]) -> list[Tagged]:
-        tagset = self._labels.argument_tags
+    def _score(self, queries: Sequence[Query]) -> Iterator[tuple[list[int], np.ndarray]]:
+        """Groups of queries, each with its padded probabilities."""
         lengths = self._lengths[[query.sentence for query in queries]]
-        results: dict[int, Tagged] = {}
         for group in batch_by_length(lengths.tolist(), size=_HEAD_BATCH_WORDS):
             logits = self.batch.argument_logits([queries[i] for i in group])
             probabilities = logits.softmax(-1).cpu().numpy()
-            for row, i in enumerate(group):
+            for i, rows in zip(group, probabilities, strict=True):
                 # A predicate is never part of its own arguments.
-                predicate = probabilities[row, queries[i].start : queries[i].end]
+                predicate = rows[queries[i].start : queries[i].end]
                 predicate[:] = 0
-                predicate[:, tagset.outside] = 1
-            tags = tagset.decode(probabilities, lengths[group], once=self._labels.unique_roles)
-            for row, i in enumerate(group):
-                results[i] = probabilities[row, : lengths[i]], tags[row, : lengths[i]]
+                predicate[:, self._labels.argument_tags.outside] = 1
+            yield group, probabilities
+
+    def argument_probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
+        """RETURNS: for each query, (n_words, n_tags)."""
+        results = {i: p for part in self._score(queries) for i, p in zip(*part, strict=True)}
+        return [results[i][: self._lengths[query.sentence]] for i, query in enumerate(queries)]
+
+    def arguments(self, queries: Sequence[Query]) -> list[Tagged]:
+        results: dict[int, Tagged] = {}
+        for group, probabilities in self._score(queries):
+            members = [queries[i] for i in group]
+            lengths = self._lengths[[query.sentence for query in members]]
+            tags = self._labels.argument_tags.decode(
+                probabilities,
+                lengths,
+                once=self._labels.unique_roles,
+                search=self._search(members, probabilities.shape[1]),
+            )
+            for row, (i, length) in enumerate(zip(group, lengths, strict=True)):
+                results[i] = probabilities[row, :length], tags[row, :length]
         return [results[i] for i in range(len(queries))]
+
+    @cached_property
+    @torch.no_grad()
+    def _phrases(self) -> np.ndarray:
+        logits = self.batch.phrase_logits()
+        assert logits is not None
+        scores = torch.nn.functional.logsigmoid(logits).clamp(min=decoding.PHRASE_FLOOR)
+        return decoding.PHRASE_WEIGHT * scores.triu(1).cpu().numpy()
+
+    def _search(self, queries: Sequence[Query], width: int) -> Search | None:
+        if not self._edges:
+            return None
+        sentence = np.array([query.sentence for query in queries])
+        allowed = np.zeros((len(queries), 2, width), dtype=bool)
+        for row, query in zip(allowed, queries, strict=True):
+            edges = self._edges[query.sentence].allowed((query.start, query.end))
+            row[:, : edges.shape[1]] = edges
+        return lambda scores, rows: best_spans(scores, self._phrases, sentence[rows], allowed[rows])

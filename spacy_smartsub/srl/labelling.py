@@ -49,30 +49,12 @@ def label_sentences(
 ) -> list[list[Frame]]:
     """named: for each sentence, its Doc's named predicates. RETURNS: each sentence's frames."""
     layers = reading.predicates()
-    word_classes = reading.word_classes()
     predicates = [
         predicate
         for i, sentence in enumerate(sentences)
         for predicate in _find_predicates(i, sentence, named[i], layers[i])
     ]
-    contexts = [{word.lower() for word in sentence.words} for sentence in sentences]
-    inventories, candidates = [], []
-    for p in predicates:
-        word, part_of_speech = (
-            sentences[p.sentence].words[p.start],
-            word_classes[p.sentence][p.start][0],
-        )
-        inventories.append(p.inventory or _choose_inventory(word, part_of_speech, labels, domain))
-        candidates.append(labels.candidates(word, inventories[-1], contexts[p.sentence]))
-    best = reading.senses([(p.sentence, p.start, p.end) for p in predicates], candidates)
-    senses = [
-        p.sense or labels.senses[index].partition(":")[2] or None
-        for p, index in zip(predicates, best, strict=True)
-    ]
-    queries = [
-        Query(p.sentence, p.start, p.end, inventory, labels.index_of(inventory, sense))
-        for p, inventory, sense in zip(predicates, inventories, senses, strict=True)
-    ]
+    queries, senses = _choose_senses(predicates, reading, labels, domain)
     frames: list[list[Frame]] = [[] for _ in sentences]
     for query, sense, layer in zip(queries, senses, reading.arguments(queries), strict=True):
         sentence = sentences[query.sentence]
@@ -99,6 +81,39 @@ def label_sentences(
             )
         )
     return frames
+
+
+def find_queries(reading: Reading, labels: Labels, domain: str) -> list[Query]:
+    """The predicates that the model finds by itself, each with its roleset."""
+    predicates = [
+        _Predicate(i, start, end)
+        for i, (_, tags) in enumerate(reading.predicates())
+        for _, start, end in PREDICATE_TAGS.spans(tags)
+    ]
+    return _choose_senses(predicates, reading, labels, domain)[0]
+
+
+def _choose_senses(
+    predicates: Sequence[_Predicate], reading: Reading, labels: Labels, domain: str
+) -> tuple[list[Query], list[str | None]]:
+    batch, word_classes = reading.batch, reading.word_classes()
+    contexts = [{word.lower() for word in text.words} for text in batch.texts]
+    inventories, candidates = [], []
+    for p in predicates:
+        word = batch.spell(p.sentence, p.start, p.end)
+        part_of_speech = word_classes[p.sentence][batch.main_word(p.sentence, p.start, p.end)][0]
+        inventories.append(p.inventory or _choose_inventory(word, part_of_speech, labels, domain))
+        candidates.append(labels.candidates(word, inventories[-1], contexts[p.sentence]))
+    best = reading.senses([(p.sentence, p.start, p.end) for p in predicates], candidates)
+    senses = [
+        p.sense or labels.senses[index].partition(":")[2] or None
+        for p, index in zip(predicates, best, strict=True)
+    ]
+    queries = [
+        Query(p.sentence, p.start, p.end, inventory, labels.index_of(inventory, sense))
+        for p, inventory, sense in zip(predicates, inventories, senses, strict=True)
+    ]
+    return queries, senses
 
 
 def _find_predicates(

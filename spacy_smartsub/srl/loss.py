@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from ..text.terms import spell_predicate
 from .batch import Batch, Query
+from .imitation import imitation_loss
 from .labels import Labels
 from .network import Head
 from .targets import UNKNOWN, Targets
@@ -40,9 +40,7 @@ def compute_loss(head: Head, labels: Labels, flat: Tensor, gold: Sequence[Target
         context = {word.lower() for word in words}
         for frame, start, end, tags in targets.frames:
             sense = labels.index_of(frame.inventory, frame.sense)
-            options = labels.candidates(
-                spell_predicate(words, start, end), frame.inventory, context
-            )
+            options = labels.candidates(batch.spell(i, start, end), frame.inventory, context)
             candidates.append(options)
             gold_senses.append(np.array([options.index(sense) if sense in options else UNKNOWN]))
             hidden = np.random.random() < _SENSE_DROPOUT[frame.inventory]
@@ -53,7 +51,7 @@ def compute_loss(head: Head, labels: Labels, flat: Tensor, gold: Sequence[Target
         loss = loss + _total(batch.argument_logits(queries), gold_tags, weights, _LABEL_SMOOTHING)
         logits = batch.sense_logits([(q.sentence, q.start, q.end) for q in queries], candidates)
         loss = loss + _total(logits[:, None], gold_senses, weights)
-    return loss / len(flat)
+    return (loss + imitation_loss(batch, gold)) / len(flat)
 
 
 def _total(

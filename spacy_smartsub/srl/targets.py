@@ -19,9 +19,24 @@ from ..annotation.frames import (
 from ..corpus.training import WEIGHT_KEY
 from ..errors import SmartsubError, SmartsubWarning
 from ..text.sentences import Sentence, get_sentences
+from .batch import Query
 from .labels import PREDICATE_TAGS, Labels
 
 UNKNOWN = -100
+
+
+@dataclass
+class Soft:
+    """Another model's probabilities for one sentence.
+
+    predicates: (n_words, 3). phrases: (n_words, n_words).
+    frames: each predicate, with (n_words, n_tags). senses: its candidates, and their chances.
+    """
+
+    predicates: np.ndarray
+    phrases: np.ndarray | None
+    frames: list[tuple[Query, np.ndarray]]
+    senses: list[tuple[Query, list[int], np.ndarray]]
 
 
 @dataclass
@@ -35,6 +50,7 @@ class Targets:
     heads: np.ndarray
     frames: list[tuple[Frame, int, int, np.ndarray]] = field(default_factory=list)
     phrases: list[tuple[int, int]] | None = None
+    soft: Soft | None = None
 
 
 def make_targets(example: Example, labels: Labels) -> list[Targets]:

@@ -47,11 +47,29 @@ def update_model(
         return 0.0
     set_dropout_rate(model, drop)
     if find_listeners(model):
-        vectors, backprop = _listen_to_sentences(model, examples, nested)
-    else:
-        batch, vectors, backprop = _encode_in_groups(model, batch)
+        return _backpropagate(head, labels, batch, *_listen_to_sentences(model, examples, nested))
+    return learn_targets(model, head, labels, batch)
+
+
+def learn_targets(
+    model: Model, head: Head, labels: Labels, batch: list[Targets], *, dropout: bool = True
+) -> float:
+    """Accumulate gradients in a model that has its own encoder. RETURNS: the loss."""
+    return _backpropagate(head, labels, *_encode_in_groups(model, batch), dropout=dropout)
+
+
+def _backpropagate(
+    head: Head,
+    labels: Labels,
+    batch: list[Targets],
+    vectors: Any,
+    backprop: Callable,
+    *,
+    dropout: bool = True,
+) -> float:
     inputs = xp2torch(vectors, requires_grad=True)
-    loss = compute_loss(head.train(), labels, inputs, batch)
+    head.train().dropout.train(dropout)
+    loss = compute_loss(head, labels, inputs, batch)
     loss.backward()
     assert inputs.grad is not None
     backprop(torch2xp(inputs.grad.contiguous()))
@@ -112,6 +130,8 @@ def _listen_to_sentences(
 def _drop_words(targets: Targets, rate: float) -> Any:
     """Hide some words, so that the model learns the grammar and not the few source sentences."""
     sentence = targets.sentence
+    if targets.soft is not None:
+        return sentence  # The other model saw every word.
     hidden = (np.random.random(len(sentence)) < rate) & (targets.predicate_tags <= 0)
     words = list(sentence.words)
     spaces = list(sentence.spaces)

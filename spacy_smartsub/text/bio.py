@@ -1,6 +1,6 @@
 """BIO tags as integers, and the best valid path through their probabilities."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from ..errors import SmartsubError
 
 # (label, start, end), with `end` exclusive.
 LabelledSpan = tuple[str, int, int]
+# Log probabilities, and the sequence that each row belongs to -> tags.
+Search = Callable[[np.ndarray, np.ndarray], np.ndarray]
 # Bounds the search in a long list whose every item looks like the same argument.
 _MAX_PLACES = 6
 
@@ -55,13 +57,19 @@ class TagSet:
         return spans_from_tags([self.tags[i] for i in tags.tolist()])
 
     def decode(
-        self, probabilities: np.ndarray, lengths: np.ndarray, *, once: Sequence[str] = ()
+        self,
+        probabilities: np.ndarray,
+        lengths: np.ndarray,
+        *,
+        once: Sequence[str] = (),
+        search: Search | None = None,
     ) -> np.ndarray:
         """Viterbi: I-X may only follow B-X or I-X.
 
         probabilities: (n_sequences, n_words, n_tags), padded
         lengths: (n_sequences,)
         once: labels that may have only one span in a sequence
+        search: finds the best paths, in place of Viterbi
         RETURNS: (n_sequences, n_words); O past each length.
         """
         padding = np.arange(probabilities.shape[1]) >= lengths[:, None]
@@ -74,15 +82,19 @@ class TagSet:
         broken = ((opener[tags] >= 0) & (before != tags) & (before != opener[tags])).any(axis=1)
         single = np.array([self.index[f"B-{label}"] for label in once], dtype=np.intp)
         broken |= ((tags[..., None] == single).sum(axis=1) > 1).any(axis=1)
+        broken |= search is not None
         if broken.any():
             scores = np.log(np.maximum(probabilities[broken], 1e-30))
             scores[padding[broken]] = np.where(np.arange(len(self)) == self.outside, 0, -np.inf)
-            tags[broken] = self._without_repeats(scores, single)
+            search = search or (lambda trials, _: self._viterbi(trials))
+            tags[broken] = self._without_repeats(scores, single, search)
         return tags
 
-    def _without_repeats(self, scores: np.ndarray, single: np.ndarray) -> np.ndarray:
+    def _without_repeats(
+        self, scores: np.ndarray, single: np.ndarray, search: Search
+    ) -> np.ndarray:
         """Mend one repeated label at a time: let it open at each of its places; keep the best."""
-        paths, steps = self._viterbi(scores), np.arange(scores.shape[1])
+        paths, steps = search(scores, np.arange(len(scores))), np.arange(scores.shape[1])
         while (repeated := (paths[..., None] == single).sum(axis=1) > 1).any():
             rows = np.flatnonzero(repeated.any(axis=1))
             begins = single[repeated[rows].argmax(axis=1)]
@@ -92,7 +104,7 @@ class TagSet:
             kept = trials[each, place, begins[owner]]
             trials[each, :, begins[owner]] = -np.inf
             trials[each, place, begins[owner]] = kept
-            found = self._viterbi(trials)
+            found = search(trials, rows[owner])
             totals = trials[each[:, None], steps, found].sum(axis=1, dtype=np.float64)
             for k, row in enumerate(rows):
                 best = np.where(owner == k, totals, -np.inf).argmax()

@@ -1,5 +1,6 @@
 """English dictionary forms, from lemminflect."""
 
+import re
 from functools import cache, lru_cache
 from typing import Any
 
@@ -7,6 +8,15 @@ from spacy.tokens import Token
 
 _SUFFIX_RULES = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", "")] + [
     (suffix, ending) for suffix in ("ed", "ing") for ending in ("e", "")
+]
+_ACTION_ENDINGS = [
+    ("ization", ["ize"]),
+    ("isation", ["ise"]),
+    ("ification", ["ify"]),
+    ("ation", ["ate"]),
+    ("ction", ["ct", "ce"]),
+    ("ssion", ["ss"]),
+    ("ing", ["", "e"]),
 ]
 
 
@@ -55,3 +65,31 @@ def is_form(word: str, *, part_of_speech: str, tag: str) -> bool:
         word in _lemminflect().getInflection(lemma, tag, inflect_oov=False)
         for lemma in dictionary_lemmas(word).get(part_of_speech, ())
     )
+
+
+def verbs_behind(noun: str) -> list[str]:
+    """The verbs that an action noun may come from, by its ending alone."""
+    for ending, verbs in _ACTION_ENDINGS:
+        if noun.endswith(ending) and len(noun) >= len(ending) + 3:
+            return [noun.removesuffix(ending) + verb for verb in verbs]
+    return []
+
+
+@lru_cache(maxsize=50_000)
+def predicate_lemma(word: str, sense: str | None) -> str:
+    """The lemma that a sense names, or else the verb behind a word. In American spelling."""
+    if sense:
+        lemma = (sense.rpartition(".")[0] or sense).replace("_", " ")
+        if lemma.replace("-", "")[:4] == word[:4]:
+            lemma = lemma.replace("-", "")
+    elif known := dictionary_lemmas(word).get("VERB") or dictionary_lemmas(word).get("AUX"):
+        lemma = known[0]
+    elif word.endswith(("ion", "ions")):
+        lemma = next(iter(verbs_behind(word.removesuffix("s"))), word.removesuffix("s"))
+    elif word.endswith(("ed", "ing", "s")):
+        lemma = next(iter(_lemminflect().getLemma(word, "VERB")), word)
+    else:
+        lemma = word
+    american = re.sub("([iy])se$", r"\1ze", lemma)
+    is_variant = dictionary_lemmas(american) or not dictionary_lemmas(lemma)
+    return american if is_variant and len(lemma) > 6 else lemma

@@ -1,30 +1,24 @@
 """Sentences as a model sees them: visible words only, cleaned, tied to the user's tokens."""
 
-import re
 import unicodedata
 import warnings
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, Span
 
 from .. import limits
 from ..errors import SmartsubWarning
+from .splitting import sentence_offsets
 
 _QUOTES = str.maketrans("‘’‚‛“”„‟‐‑", "''''\"\"\"\"--")
 # BERT reads any longer word as one unknown piece, so the rest carries nothing.
 _LONGEST_WORD = 101
-_ABBREVIATIONS = frozenset(
-    "al approx ca cf co corp dept dr eq eqs etc fig figs inc jr ltd mr mrs ms prof ref refs "
-    "resp sp spp sr ssp st subsp suppl tab var viz vol vs".split()
-)
-_CLOSERS = frozenset(")]}\"'")
-_BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
 
 class Words(Protocol):
@@ -90,7 +84,11 @@ class Sentence:
 
 
 def get_sentences(
-    doc: Doc, *, starts: Sequence[int] | None = None, unbroken: Sequence[tuple[int, int]] = ()
+    doc: Doc,
+    *,
+    starts: Sequence[int] | None = None,
+    unbroken: Sequence[tuple[int, int]] = (),
+    split: Callable[[Doc], Iterable[int]] | None = None,
 ) -> list[Sentence]:
     """Sentences at `starts`, or else the Doc's own, or ours if it has none.
 
@@ -99,7 +97,7 @@ def get_sentences(
     if starts is None and doc.has_annotation("SENT_START"):
         starts = [sentence.start for sentence in doc.sents]
     elif starts is None:
-        starts = list(find_sentence_starts(doc))
+        starts = list((split or find_sentence_starts)(doc))
     inside = {i for start, end in unbroken for i in range(start + 1, end)}
     bounds = [start for start in starts if start not in inside] + [len(doc)]
     sentences = (Sentence.from_range(doc, start, end) for start, end in pairwise(bounds))
@@ -128,34 +126,7 @@ def fits(sentence: Sentence) -> bool:
     return len(sentence) <= limits.MAX_SENTENCE_WORDS
 
 
-def find_sentence_starts(doc: Doc) -> Iterator[int]:
-    """Split English at blank lines, and at final punctuation that ends no abbreviation."""
-    yield 0
-    previous: Token | None = None
-    ended = paragraph = spaced = False
-    for token in doc:
-        word = clean_word(token.text)
-        if not word:
-            paragraph |= previous is not None and bool(_BLANK_LINE.search(token.text))
-            spaced |= token.is_space or bool(token.whitespace_)
-            continue
-        if paragraph or (ended and spaced and _can_open(word)):
-            yield token.i
-        if word not in _CLOSERS:
-            ended = _can_close(word, previous)
-        previous, paragraph, spaced = token, False, bool(token.whitespace_)
-
-
-def _can_open(word: str) -> bool:
-    # Gene names such as p53 and mRNA open sentences in lower case; plain words do not.
-    plain = word.isalpha() and word.islower() and word.isascii()
-    return not plain and word not in _CLOSERS - {'"', "'"} and word not in ",;:"
-
-
-def _can_close(word: str, previous: Token | None) -> bool:
-    if not word.strip(".!?"):
-        return word != "." or previous is None or previous.lower_ not in _ABBREVIATIONS
-    # Tokenisers leave the stop on "vitamin D." as they do on the initial in "by J. Smith".
-    if len(word) == 2 and word[0].isalpha() and word[1] == "." and previous is not None:
-        return previous.is_lower and previous.is_alpha and not previous.is_stop
-    return word.endswith(".") and (word[-2].isdigit() or not word[-2].isascii())
+def find_sentence_starts(doc: Doc) -> list[int]:
+    """The first token of each sentence. Whitespace stays with the sentence before it."""
+    tokens = {token.idx: token.i for token in doc}
+    return [0, *(tokens[start] for start in sentence_offsets(doc.text) if start in tokens)]

@@ -13,7 +13,9 @@ VERB_PREFIXES = frozenset(
     "auto back co counter cross de down hyper hypo immuno inter mis out over post pre re sub "
     "super trans un under up".split()
 )
+_PARTICLES = ("up", "down", "in", "out", "off", "over", "through")
 N_SHAPES = 7
+_STOPS = frozenset(",;:.")
 _NUMBERS = r"\d{1,3}[a-z]?(?: ?[-–—,;] ?\d{1,3}[a-z]?)*"
 _CITATION = re.compile(
     rf"\[ ?{_NUMBERS} ?\](?: ?[-–,] ?\[ ?{_NUMBERS} ?\])*"
@@ -52,10 +54,29 @@ def citations(text: Words) -> list[Range]:
     ]
 
 
+def trim_edges(words: Sequence[str], span: Range, cited: Sequence[Range]) -> Range:
+    """A range without the citations and the stops at its edges. It may come out empty."""
+    start, end = span
+    while start < end:
+        if words[end - 1] in _STOPS:
+            end -= 1
+        elif words[start] in _STOPS:
+            start += 1
+        elif edge := next((c for c in cited if c[0] < end <= c[1]), None):
+            end = max(start, edge[0])
+        elif edge := next((c for c in cited if c[0] <= start < c[1]), None):
+            start = edge[1]
+        else:
+            break
+    return start, end
+
+
 def main_word(words: Sequence[str], start: int, end: int) -> int:
     """The word that a predicate hangs on: "regulate" in "up-regulate", "give" in "give up"."""
     hyphens = [i for i in range(start, end - 1) if words[i].endswith("-")]
-    return hyphens[-1] + 1 if hyphens else start
+    if not hyphens or words[hyphens[-1] + 1].lower() in _PARTICLES:
+        return start
+    return hyphens[-1] + 1
 
 
 def spell_predicate(words: Sequence[str], start: int, end: int) -> str:

@@ -28,8 +28,8 @@ _ESCAPES |= {"``": '"', "''": '"', "/.": ".", "/?": "?", "/-": "-"}
 _GLUED = re.compile(r"n't|'(s|re|ve|ll|d|m)|[-/.,;:!?%)\]}]", re.IGNORECASE)
 
 
-def read_blocks(path: Path) -> Iterator[list[Row]]:
-    """The rows of each sentence."""
+def read_blocks(path: Path, *, ragged: bool = False) -> Iterator[list[Row]]:
+    """The rows of each sentence. ragged: allow rows of unequal length."""
     block: list[Row] = []
     for where, line in read_lines(path):
         cells = line.split()
@@ -38,7 +38,7 @@ def read_blocks(path: Path) -> Iterator[list[Row]]:
             line.startswith("#") and not block and not ({"-", "*"} & set(cells) or "*" in line)
         )
         if cells and not is_comment:
-            if block and len(cells) != len(block[0][1]):
+            if block and not ragged and len(cells) != len(block[0][1]):
                 raise SmartsubError(
                     f"{where}: {len(cells)} columns, but the sentence began with "
                     f"{len(block[0][1])}. A blank line ends a sentence."

@@ -98,6 +98,8 @@ def _add_genia(element: Any, parent: Node) -> None:
         index = child.get("ref") if child.get("null") else child.get("id")
         node = parent.add(Node(kind, functions, index))
         if trace := child.get("null"):
+            if trace == "NONE" and "SBJ" in functions:
+                trace = "PRO"  # GENIA does not tell an unspoken subject from a moved one.
             node.add(Node("-NONE-", word=_GENIA_TRACES.get(trace, f"*{trace}*")))
         _add_genia(child, node)
 

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...storage.files import write_text
-from ..families import FAMILY_JACCARD, similar_pairs, split_by_family
+from ..families import find_copies, split_by_family
 from ..formats.docbin import write_docbin
 from ..formats.ewt import read_ewt
 from ..formats.frame_files import read_frame_examples, read_rolesets
@@ -46,11 +46,9 @@ def prepare_corpora(data: Path, output: Path, nlp: Language, *, on_drop: OnDrop)
 
 def _without_copies(examples: list[Doc], held_out: list[Doc], on_drop: OnDrop) -> Iterator[Doc]:
     """The frame files quote the treebank, its dev and test sentences included."""
-    texts, others = [doc.text for doc in examples], [doc.text for doc in held_out]
-    close = set(similar_pairs(texts, others, threshold=FAMILY_JACCARD, min_stems=3)[:, 0].tolist())
-    letters = "\n".join("".join(text.lower().split()) for text in others)
+    copies = find_copies([doc.text for doc in examples], [doc.text for doc in held_out])
     for i, doc in enumerate(examples):
-        if i in close or "".join(texts[i].lower().split()) in letters:
-            on_drop(Dropped(f"frame example {texts[i]!r}", "resembles a dev or test sentence."))
+        if i in copies:
+            on_drop(Dropped(f"frame example {doc.text!r}", "resembles a dev or test sentence."))
         else:
             yield doc

@@ -1,0 +1,80 @@
+"""Learning from another model's probabilities: to distil a teacher, or to stay as one was."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from ..text.sentences import Sentence
+from .batch import Batch
+from .inference import Reading
+from .labelling import find_queries
+from .labels import Labels
+from .targets import UNKNOWN, Soft, Targets
+
+
+@torch.no_grad()
+def observe(
+    reading: Reading, labels: Labels, sentences: Sequence[Sentence], domain: str
+) -> list[Targets]:
+    """What a model thinks of the sentences, as targets for one whose labels start with its own."""
+    batch, queries = reading.batch, find_queries(reading, labels, domain)
+    phrases = batch.phrase_logits()
+    classes = batch.word_class_logits().argmax(-1).cpu().numpy()
+    results = []
+    for i, (sentence, (predicates, _)) in enumerate(
+        zip(sentences, reading.predicates(), strict=True)
+    ):
+        n = len(sentence)
+        chances = None if phrases is None else phrases[i, :n, :n].sigmoid().cpu().numpy()
+        tags, heads = np.full((2, n), UNKNOWN)
+        soft = Soft(predicates, chances, [], [])
+        results.append(Targets(sentence, 1.0, tags, classes[i, :n], heads, soft=soft))
+    for query, probabilities in zip(queries, reading.argument_probabilities(queries), strict=True):
+        place, own = (query.sentence, query.start, query.end), results[query.sentence].soft
+        assert own is not None
+        own.frames.append((query, probabilities))
+        context = {word.lower() for word in sentences[query.sentence].words}
+        if len(options := labels.candidates(batch.spell(*place), query.inventory, context)) > 1:
+            chances = batch.sense_logits([place], [options])[0].softmax(-1).cpu().numpy()
+            own.senses.append((query, options, chances))
+    return results
+
+
+def imitation_loss(batch: Batch, gold: Sequence[Targets]) -> Tensor | float:
+    """The summed cross entropy against the `soft` part of each sentence that has one."""
+    known = [(i, t.soft, t.weight) for i, t in enumerate(gold) if t.soft is not None]
+    if not known:
+        return 0.0
+    rows = [i for i, _, _ in known]
+    loss = _cross_entropy(batch.predicate_logits()[rows], [w * s.predicates for _, s, w in known])
+    frames = [(replace(q, sentence=i), w * p) for i, s, w in known for q, p in s.frames]
+    if frames:
+        logits = batch.argument_logits([query for query, _ in frames])
+        for row, (query, _) in enumerate(frames):
+            frames[row][1][query.start : query.end] = 0
+        loss = loss + _cross_entropy(logits, [chances for _, chances in frames])
+    if senses := [((i, q.start, q.end), o, w * p) for i, s, w in known for q, o, p in s.senses]:
+        places, options, chances = zip(*senses, strict=True)
+        logits = batch.sense_logits(places, options)[:, None]
+        loss = loss + _cross_entropy(logits, [row[None] for row in chances])
+    if (phrases := batch.phrase_logits()) is not None:
+        for i, soft, weight in known:
+            if soft.phrases is not None:
+                n = len(soft.phrases)
+                losses = binary_cross_entropy_with_logits(
+                    phrases[i, :n, :n], phrases.new_tensor(soft.phrases), reduction="none"
+                )
+                loss = loss + weight * losses.triu(1).sum()
+    return loss
+
+
+def _cross_entropy(logits: Tensor, rows: Sequence[np.ndarray]) -> Tensor:
+    """logits: (n_rows, n_words, n_tags). A row may have fewer words, and fewer tags."""
+    wanted = np.zeros(logits.shape, dtype=np.float32)
+    for padded, row in zip(wanted, rows, strict=True):
+        padded[: row.shape[0], : row.shape[1]] = row
+    return -(logits.log_softmax(-1) * logits.new_tensor(wanted)).sum()
