@@ -3,8 +3,8 @@
 import time
 from pathlib import Path
 
+from spacy_smartsub.corpus.annotated import read_annotated
 from spacy_smartsub.corpus.families import spread_over_families
-from spacy_smartsub.corpus.inputs import read_annotated
 
 
 def read_texts(path, nlp, count):

@@ -1,26 +1,34 @@
 """Semantic role labelling for spaCy, with word-by-word explanations of any span model."""
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from . import registry
 from .errors import SmartsubError, SmartsubWarning
 
 if TYPE_CHECKING:
-    from .annotation.explanation import Explanation
+    from .annotation.explanation import Counterfactual, Explanation
     from .annotation.frames import Argument, Frame
-    from .api import explain, load
+    from .api.explaining import explain
+    from .api.loading import load
     from .display.displacy import to_displacy
     from .display.html import render
+    from .extraction.rows import relations
     from .tasc.architecture import word_scores
 
 __all__ = [
     "Argument",
+    "Counterfactual",
     "Explanation",
     "Frame",
     "SmartsubError",
     "SmartsubWarning",
     "explain",
     "load",
+    "registry",
+    "relations",
     "render",
     "to_displacy",
     "word_scores",
@@ -29,10 +37,12 @@ __all__ = [
 # Every spacy.blank() imports this package, so its parts load on use.
 _HOMES = {
     "Argument": "annotation.frames",
+    "Counterfactual": "annotation.explanation",
     "Explanation": "annotation.explanation",
     "Frame": "annotation.frames",
-    "explain": "api",
-    "load": "api",
+    "explain": "api.explaining",
+    "load": "api.loading",
+    "relations": "extraction.rows",
     "render": "display.html",
     "to_displacy": "display.displacy",
     "word_scores": "tasc.architecture",
@@ -45,4 +55,10 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f".{_HOMES[name]}", __name__), name)
 
 
-import_module(".factories", __name__)
+def _is_command() -> bool:
+    return os.path.basename(sys.argv[0]) == "smartsub" or sys.orig_argv[1:3] == ["-m", __name__]
+
+
+# The command imports spaCy only once it has read its flags, and can answer Ctrl-C.
+if not _is_command():
+    import_module(".factories", __name__)

@@ -4,7 +4,6 @@ Each `spacy.blank()` in the environment imports this module, so the real code is
 """
 
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from thinc.api import Model
 
 from .annotation import extensions
 from .errors import SmartsubError
-from .explainer.settings import Settings
+from .explainer.settings import Settings, with_settings
 from .limits import MAX_DOCUMENT_VARIANTS
 from .pretrained import BASE_ENCODER
 
@@ -65,8 +64,11 @@ def make_srl(
     precision: str,
     scorer: Callable | None,
 ) -> Any:
+    from .neural.turns import share_models
     from .srl.component import SemanticRoleLabeller
 
+    extensions.claim(extensions.LABELLER, name)
+    share_models(nlp)
     return SemanticRoleLabeller(
         nlp,
         model,
@@ -85,7 +87,7 @@ def make_srl(
     assigns=["doc._.explanations"],
     default_config={
         "target": "srl",
-        **asdict(Settings()),
+        **Settings.defaults(),
         "candidates": None,
         "base_encoder": None,
         "labels": None,
@@ -94,52 +96,45 @@ def make_srl(
         "max_variants": MAX_DOCUMENT_VARIANTS,
     },
 )
+@with_settings
 def make_explainer(
     nlp: Language,
     name: str,
     target: str,
-    method: str,
-    scope: str,
-    samples: int | None,
-    seed: int,
-    pooling: str,
-    similarity: str,
-    hypothesis: str,
-    relative: bool,
-    mask_token: str | None,
-    backdrop: float,
     candidates: str | None,
     base_encoder: str | None,
     labels: list[str] | None,
     predicates: list[str] | None,
     on_demand: bool,
     max_variants: int,
+    **settings: Any,
 ) -> Any:
     from .explainer.component import Explainer
     from .explainer.selection import Selection
+    from .neural.turns import share_models
 
+    extensions.claim(extensions.EXPLAINER, name)
+    share_models(nlp)
     return Explainer(
         nlp,
         name,
         target=target,
-        settings=Settings(
-            method,
-            scope,
-            samples,
-            seed,
-            pooling,
-            similarity,
-            hypothesis,
-            relative,
-            mask_token,
-            backdrop,
-        ),
+        settings=Settings(**settings),
         selection=Selection(labels, predicates),
         candidates=candidates,
         base_encoder=base_encoder,
         on_demand=on_demand,
         max_variants=max_variants,
     )
+
+
+@Language.factory(
+    "smartsub_transformers", assigns=["doc.ents", "doc.cats"], default_config={"source": None}
+)
+def make_transformers_pipe(nlp: Language, name: str, source: str | None) -> Any:
+    from .huggingface.component import TransformersPipe
+
+    return TransformersPipe(name, source)
 
 
 @registry.architectures("spacy-smartsub.TaSc.v1")

@@ -12,7 +12,7 @@ import spacy
 from spacy.training import Example
 
 from spacy_smartsub.cli import main
-from spacy_smartsub.corpus.inputs import read_annotated
+from spacy_smartsub.corpus.annotated import read_annotated
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "assets" / "sample"

@@ -1,19 +1,33 @@
 """Explanations: plain records on the Doc, and the typed view that users read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import SmartsubError, check_format
+from .edits import changing_edits
+from .schema import Numbers, Record
 
 FORMAT = 1
 _STORE: Any = ("._.", "smartsub", None, None)
 
-# One explanation as it is stored, and as JSON Lines gives it. NaN is written as None.
-Record = dict[str, Any]
+
+@dataclass(frozen=True, eq=False)
+class Counterfactual:
+    """A one-word edit that changed a prediction.
+
+    substitute: the word put in the token's place; "" if it was deleted.
+    spans: what the prediction became; empty if it vanished.
+    fixes: with gold, whether the edit made it right; otherwise None.
+    """
+
+    token: Token
+    substitute: str
+    spans: list[Span]
+    fixes: bool | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +52,10 @@ class Explanation:
     # False if the model, given this sentence alone, does not predict the span.
     reproduced: bool
     settings: dict[str, Any] = field(repr=False)
+    # The most telling first.
+    counterfactuals: list[Counterfactual] = field(default_factory=list, repr=False)
+    # As it is stored.
+    record: Any = field(default=None, repr=False)
 
     @property
     def key(self) -> str:
@@ -58,25 +76,29 @@ def write_records(doc: Doc, owner: str, records: Sequence[Record]) -> None:
 
 
 def read_records(doc: Doc) -> list[Record]:
+    return [record for records in _by_explainer(doc).values() for record in records]
+
+
+def _by_explainer(doc: Doc) -> dict[str, list[Record]]:
     stored = doc.user_data.get(_STORE)
     if not stored:
-        return []
+        return {}
     check_format(stored.get("format"), FORMAT, "doc._.smartsub")
     if stored["n_tokens"] != len(doc):
         raise SmartsubError(
             f"The explanations were made for {stored['n_tokens']} tokens, and the Doc now has "
             f"{len(doc)}. Explain it again, after any component that merges or splits tokens."
         )
-    return [record for records in stored["explainers"].values() for record in records]
+    return stored["explainers"]
 
 
 def read_explanations(doc: Doc) -> list[Explanation]:
     return [view_record(doc, record) for record in read_records(doc)]
 
 
-def view_record(doc: Doc, record: Mapping[str, Any]) -> Explanation:
-    def array(name: str) -> Any:
-        return None if record[name] is None else np.array(record[name], dtype=float)
+def view_record(doc: Doc, record: Record) -> Explanation:
+    def array(values: Numbers | None) -> Any:
+        return None if values is None else np.array(values, dtype=float)
 
     def span(found: Sequence[Any]) -> Span:
         label, start, end = found
@@ -88,12 +110,12 @@ def view_record(doc: Doc, record: Mapping[str, Any]) -> Explanation:
         method=record["method"],
         span=Span(doc, record["start"], record["end"], record["label"]),
         label=record["label"],
-        predicate=None if predicate is None else Span(doc, predicate, record["predicate_end"], "V"),
+        predicate=None if predicate is None else span(("V", predicate, record["predicate_end"])),
         tokens=doc[record["offset"] : record["offset"] + len(record["impact"])],
-        impact=array("impact"),
-        usefulness=array("usefulness"),
-        stderr=array("stderr"),
-        usefulness_stderr=array("usefulness_stderr"),
+        impact=array(record["impact"]),
+        usefulness=array(record["usefulness"]),
+        stderr=array(record["stderr"]),
+        usefulness_stderr=array(record["usefulness_stderr"]),
         substitutes=[list(words) for words in record["substitutes"]],
         outcomes=[
             [None if spans is None else [span(found) for found in spans] for spans in tried]
@@ -103,15 +125,28 @@ def view_record(doc: Doc, record: Mapping[str, Any]) -> Explanation:
         missed=record["missed"],
         reproduced=record["reproduced"],
         settings=dict(record["settings"]),
+        record=record,
+        counterfactuals=[
+            Counterfactual(doc[edit.token], edit.substitute, [*map(span, edit.spans)], edit.fixes)
+            for edit in changing_edits(record)
+        ],
     )
 
 
-def token_scores(token: Token, measure: str) -> dict[str, float]:
-    """A token's Impact or Usefulness for each prediction in its sentence; NaN if not scored."""
-    scores = {}
-    for record in read_records(token.doc):
-        values, i = record[measure], token.i - record["offset"]
-        if values is not None and 0 <= i < len(values):
-            key = make_key(*(record[k] for k in ("target", "predicate", "start", "end", "label")))
-            scores[key] = float("nan") if values[i] is None else values[i]
+def token_scores(token: Token, measure: Literal["impact", "usefulness"]) -> dict[str, float]:
+    """A token's score for each prediction in its sentence; NaN if it was not scored.
+
+    Where several explainers share a key, it holds the last one's, and "key@name" each one's.
+    """
+    by_key: dict[str, dict[str, float]] = {}
+    for name, records in _by_explainer(token.doc).items():
+        for r in records:
+            values, i = r[measure], token.i - r["offset"]
+            if values is not None and 0 <= i < len(values):
+                key = make_key(r["target"], r["predicate"], r["start"], r["end"], r["label"])
+                value = values[i]
+                by_key.setdefault(key, {})[name] = float("nan") if value is None else value
+    scores = {key: [*named.values()][-1] for key, named in by_key.items()}
+    for key, named in by_key.items():
+        scores |= {f"{key}@{name}": value for name, value in named.items() if len(named) > 1}
     return scores

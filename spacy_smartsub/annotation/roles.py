@@ -1,6 +1,10 @@
 """Role labels: one spelling for each, and short descriptions."""
 
+import gzip
+import json
 import re
+from functools import cache
+from pathlib import Path
 
 INVENTORIES = ("propbank", "pasbio")
 
@@ -9,10 +13,7 @@ _ROLE = re.compile(r"([RC]-)?(?:ARG-?|A)(?:([0-9AR])|M-([A-Z]{3}))(-[A-Z]{3})?")
 _GENERAL = {
     "ARG0": "agent",
     "ARG1": "patient or theme",
-    "ARG2": "instrument, beneficiary or attribute",
-    "ARG3": "starting point, beneficiary or attribute",
-    "ARG4": "end point",
-    "ARG5": "direction",
+    **{f"ARG{number}": "a further participant" for number in range(2, 7)},
     "ARGA": "outside causer",
     "ARGM-ADJ": "adjectival modifier",
     "ARGM-ADV": "adverbial",
@@ -36,6 +37,28 @@ _GENERAL = {
     "ARGM-TMP": "time",
     "ARGR": "consequence",
     "V": "the predicate",
+}
+
+FUNCTIONS = Path(__file__).with_name("functions.json.gz")
+_BY_FUNCTION = {
+    "PAG": "agent",
+    "CAU": "agent or cause",
+    "PPT": "patient or theme",
+    "COM": "partner",
+    "DIR": "source or direction",
+    "EXT": "extent",
+    "GOL": "goal or recipient",
+    "LOC": "location",
+    "MNR": "means or manner",
+    "PRD": "result or attribute",
+    "PRP": "purpose",
+    "TMP": "time",
+}
+# Where the frame files' tags would mislead a reader of biomedical text.
+_CORRECTED = {
+    "express.03": {"1": "PPT", "2": "PPT", "3": "LOC"},
+    "encode.02": {"1": "CAU", "2": "PPT"},
+    "result.01": {"1": "CAU", "2": "PRD"},
 }
 
 # ARG0, ARG1, ... of each PASBio roleset.
@@ -88,9 +111,14 @@ def normalise_role(label: str) -> str:
     return f"{link}ARG{number or 'M-' + modifier}{function}"
 
 
-def count_pasbio_roles(sense: str) -> int:
-    """How many numbered roles a roleset has; 0 for one that PASBio lacks."""
-    return len(_PASBIO.get(sense, ()))
+@cache
+def _functions() -> dict[str, dict[str, str]]:
+    return json.loads(gzip.decompress(FUNCTIONS.read_bytes())) | _CORRECTED
+
+
+def role_function(role: str, sense: str | None) -> str | None:
+    """PropBank's tag for what a roleset's numbered role is, such as "PAG" for an agent."""
+    return _functions().get(sense or "", {}).get(role.removeprefix("ARG"))
 
 
 def describe_role(role: str, *, sense: str | None, inventory: str | None) -> str:
@@ -103,4 +131,4 @@ def describe_role(role: str, *, sense: str | None, inventory: str | None) -> str
         descriptions = _PASBIO.get(sense or "", ())
         number = int(role[-1])
         return descriptions[number] if number < len(descriptions) else ""
-    return _GENERAL.get(role, "")
+    return _BY_FUNCTION.get(role_function(role, sense) or "") or _GENERAL.get(role, "")

@@ -1,23 +1,30 @@
 """The recipe: named stages, each of which starts from packed weights and leaves packed weights."""
 
 import math
+import shutil
+import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import spacy
 from spacy.language import Language
 from spacy.util import fix_random_seed, load_config
 from spacy.vocab import Vocab
 
+from .. import pretrained
+from ..annotation import roles
 from ..corpus.formats.docbin import read_docbin, write_docbin
 from ..corpus.formats.frame_files import read_rolesets
 from ..corpus.recipe.trees import TREEBANKS, take_trees, treebank_sentences
-from ..errors import SmartsubError
+from ..errors import SmartsubError, SmartsubWarning
 from ..pretrained.packing import is_packed
 from ..runtime.progress import Progress, silent
 from ..srl.component import SemanticRoleLabeller
-from ..srl.weights import pack_pretrained
+from ..srl.state import pack_pretrained
 from ..text import splitting
+from .candidates import build_shipped_table
+from .functions import write_functions
 from .lexicon import Lexicon
 from .splitter import train_splitter
 from .stages import Stage, train_stage
@@ -29,14 +36,36 @@ FIRST = "first"
 
 @dataclass(frozen=True)
 class Recipe:
-    """work: holds `corpus/`, and in `models/` a folder of packed weights for each stage."""
+    """work: holds `data/`, `corpus/`, and in `models/` a folder of packed weights for each stage.
+    scale: multiplies every number of words.
+    """
 
     config: dict[str, Any]
     work: Path
+    scale: float = 1.0
+    progress: Progress = silent
 
     @classmethod
-    def read(cls, path: Path, work: Path) -> "Recipe":
-        return cls(load_config(path), work)
+    def read(cls, path: Path, work: Path, scale: float, progress: Progress) -> "Recipe":
+        return cls(load_config(path), work, scale, progress)
+
+    def run(self, step: str) -> Path:
+        """RETURNS: where its result lies."""
+        steps = {
+            FIRST: self.pack_first,
+            "roles": self.describe_roles,
+            "splitter": self.split,
+            "label": self.label,
+            "ship": self.ship,
+        }
+        if step not in steps and step not in self.config["stages"]:
+            names = ", ".join([*steps, *self.config["stages"]])
+            raise SmartsubError(f"Unknown step {step!r}. Choose from {names}.")
+        return steps[step]() if step in steps else self.train(step)
+
+    @property
+    def data(self) -> Path:
+        return self.work / "data"
 
     @property
     def corpus(self) -> Path:
@@ -44,11 +73,21 @@ class Recipe:
 
     def weights(self, name: str) -> Path:
         folder = self.work / "models" / name
+        if not is_packed(folder) and name == FIRST:
+            message = f"{folder}: holds no weights, so the package's own copy stands in."
+            warnings.warn(message, SmartsubWarning, stacklevel=2)
+            return pretrained.FIRST
         if not is_packed(folder):
             raise SmartsubError(f"{folder}: holds no weights yet. Run the step {name!r} first.")
         return folder
 
-    def label(self, data: Path, *, scale: float = 1.0, progress: Progress = silent) -> None:
+    def pack_first(self) -> Path:
+        """Pack what `spacy train configs/srl.cfg` left."""
+        srl: Any = spacy.load(self.work / "training" / "model-last").get_pipe("srl")
+        pack_pretrained(srl.model, srl.schema, output := self.work / "models" / FIRST, bits=4)
+        return output
+
+    def label(self) -> Path:
         """Write CRAFT's training articles and GENIA with model-labelled frames."""
         settings = self.config["label"]
         nlp, srl = load_packed(self.weights(settings["model"]))
@@ -56,26 +95,34 @@ class Recipe:
         held_out = [doc for path in files for doc in read_docbin(path, nlp.vocab)]
         rolesets = {
             roleset.sense: roleset.descriptions
-            for roleset in read_rolesets(data / "propbank-frames", on_drop=lambda _: None)
+            for roleset in read_rolesets(self.data / "propbank-frames", on_drop=lambda _: None)
         }
         for name, read in TREEBANKS.items():
             output = self.corpus / "trees" / f"{name}.spacy"
             if output.exists():
                 continue
-            items = take_trees(read(data / name, nlp.vocab), settings[name] * scale, held_out)
+            items = take_trees(
+                read(self.data / name, nlp.vocab), settings[name] * self.scale, held_out
+            )
             complete = read_docbin(self.corpus / "train" / "ewt.spacy", nlp.vocab)
             lexicon = Lexicon(srl.schema, complete, (tree for tree, _ in items))
-            label_trees(srl, items, lexicon, rolesets, progress=progress)
+            label_trees(srl, items, lexicon, rolesets, progress=self.progress)
             write_docbin(output, (doc for _, doc in items))
+        return self.corpus / "trees"
 
-    def split(self, data: Path, *, scale: float = 1.0) -> Path:
+    def split(self) -> Path:
         """Train the sentence splitter."""
-        corpora = list(treebank_sentences(data))
+        corpora = list(treebank_sentences(self.data))
         for name in ("ewt", "masc"):
             docs = read_docbin(self.corpus / "train" / f"{name}.spacy", Vocab())
             corpora.append([doc.text for doc in docs])
         output = self.work / "models" / splitting.WEIGHTS.name
-        train_splitter((texts[: math.ceil(scale * len(texts))] for texts in corpora), output)
+        train_splitter((texts[: math.ceil(self.scale * len(texts))] for texts in corpora), output)
+        return output
+
+    def describe_roles(self) -> Path:
+        output = self.work / "models" / roles.FUNCTIONS.name
+        write_functions(self.data / "propbank-frames", output)
         return output
 
     def _start(self, name: str) -> tuple[Language, SemanticRoleLabeller]:
@@ -85,10 +132,8 @@ class Recipe:
             return start_student(self.weights(FIRST), self.corpus, **self.config[name])
         return load_packed(self.weights(name), keep_adapters=True)
 
-    def train(self, name: str, *, scale: float = 1.0, progress: Progress = silent) -> Path:
-        """Run a stage, unless it is done. scale: the share of its words to read."""
-        if name not in self.config["stages"]:
-            raise SmartsubError(f"Unknown stage {name!r}. Choose from {[*self.config['stages']]}.")
+    def train(self, name: str) -> Path:
+        """Run a stage, unless it is done."""
         output, settings = self.work / "models" / name, dict(self.config["stages"][name])
         if is_packed(output):
             return output
@@ -97,9 +142,22 @@ class Recipe:
         source = settings.pop("teacher", None)
         teacher = load_packed(self.weights(source))[1] if source else None
         stage = Stage(**settings)
-        stage = replace(stage, words={k: round(n * scale) for k, n in stage.words.items()})
+        stage = replace(stage, words={k: round(n * self.scale) for k, n in stage.words.items()})
         checkpoint = output.with_suffix(".checkpoint")
-        train_stage(nlp, srl, stage, self.corpus, checkpoint, teacher=teacher, progress=progress)
+        train_stage(
+            nlp, srl, stage, self.corpus, checkpoint, teacher=teacher, progress=self.progress
+        )
         pack_pretrained(srl.model, srl.schema, output, bits=8)
         checkpoint.unlink(missing_ok=True)
+        return output
+
+    def ship(self) -> Path:
+        """Gather the weights and a new candidate table, laid out as the package holds them."""
+        output = self.work / "weights"
+        shutil.copytree(self.weights(FIRST), output / FIRST, dirs_exist_ok=True)
+        student = load_packed(self.weights("default"))[1]
+        pack_pretrained(student.model, student.schema, output, bits=4)
+        nlp = load_packed(output)[0]
+        table = build_shipped_table(nlp, self.corpus, self.scale, **self.config["candidates"])
+        table.to_disk(output / pretrained.CANDIDATES)
         return output

@@ -82,7 +82,9 @@ class Syntax:
             if found.kind.startswith("WH") or any(t.startswith("*EXP") for t in found.traces):
                 need = Need.OPTIONAL
             if [leaf.kind for leaf in found.leaves] != ["EX"]:
-                yield Slot(found.range, place, need, node.functions, pronoun and pronoun.range)
+                yield Slot(
+                    found.range, place, need, node.functions, pronoun.range if pronoun else None
+                )
 
     def _dependent(self, node: Node) -> Iterator[Slot]:
         """A phrase beside the predicate that is neither subject nor object."""

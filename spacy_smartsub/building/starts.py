@@ -79,7 +79,7 @@ def start_teacher(
     old = srl.head
     old.phrases = None
     for linear in old.input_layers():
-        linear.bias += linear.weight @ offset.float()
+        linear.bias.add_(linear.weight @ offset.float())
         linear.weight = torch.nn.Parameter(linear.weight @ matrix.T.float())
     sizes = srl.model.attrs["head_sizes"]
     sizes["input_width"] = given.shape[1]

@@ -1,4 +1,7 @@
-"""The `smartsub` command. Each module is one command: parse, call, print."""
+"""The `smartsub` command. Each module is one command: parse, call, print.
+
+Commands import the rest of the package when they run, so that `--help` needs no spaCy or torch.
+"""
 
 import os
 import sys
@@ -6,11 +9,10 @@ import warnings
 from typing import Any
 
 import typer
-from confection import ConfigValidationError
 
 from ..errors import SmartsubError
 from ..runtime.process import claim_process
-from . import candidates, check, convert, evaluate, explain, label, project, report, studies
+from . import candidates, check, convert, evaluate, explain, label, mend, project, report, studies
 from .console import say
 
 app = typer.Typer(
@@ -23,7 +25,10 @@ app = typer.Typer(
 for command in (
     explain.explain,
     label.label,
+    label.relations,
     report.report,
+    mend.teach,
+    mend.diff,
     convert.convert,
     check.check,
     candidates.candidates,
@@ -42,13 +47,19 @@ def _show_warning(message: Any, *_: Any, **__: Any) -> None:
     say(f"warning: {message}")
 
 
+def _is_the_users(error: Exception) -> bool:
+    from confection import ConfigValidationError
+
+    return isinstance(error, SmartsubError | ConfigValidationError | OSError)
+
+
 def main() -> None:
-    claim_process()
     warnings.showwarning = _show_warning
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         try:
+            claim_process()
             app(prog_name="smartsub")
         finally:
             sys.stdout.flush()
@@ -58,6 +69,8 @@ def main() -> None:
         # Python flushes once more as it exits, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
-    except (SmartsubError, ConfigValidationError, OSError) as error:
+    except Exception as error:
+        if not _is_the_users(error):
+            raise
         say(f"error: {' '.join(str(error).split())}")
         sys.exit(1)

@@ -5,23 +5,26 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from ..corpus.check import check_data
-from ..corpus.inputs import read_annotated
-from ..evaluation.tables import table
-from .console import print_lines
-from .convert import blank, report_dropped
+from . import options as shared
+from .console import print_lines, report_dropped
 
 _SHOWN = 5
 
 
+@shared.command()
 def check(
     paths: Annotated[list[Path], Argument(help="The training data, then any dev and test data.")],
     verbose: Annotated[
         bool, Option("--verbose", "-v", help="List every case of a problem.")
     ] = False,
-    language: Annotated[str, Option("--lang", help="The language whose tokeniser to use.")] = "en",
+    language: shared.Language = "en",
 ) -> None:
     """Count and check SRL data. Exits with 1 if it has errors."""
+    from ..corpus.annotated import read_annotated
+    from ..corpus.check import check_data
+    from ..corpus.converting import blank
+    from ..evaluation.tables import table
+
     nlp = blank(language)
     splits = {str(path): list(read_annotated(path, nlp, on_drop=report_dropped)) for path in paths}
     findings = check_data(splits, nlp)

@@ -36,3 +36,7 @@ def open_output(path: Path | None) -> Iterator[TextIO]:
 def print_lines(text: str) -> None:
     for line in text.split("\n"):
         print(visible(line))
+
+
+def report_dropped(dropped: object) -> None:
+    say(f"dropped: {dropped}")

@@ -3,24 +3,16 @@
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-import spacy
-from spacy.language import Language
-from spacy.tokens import Doc
 from typer import Argument, Option
 
-from ..annotation.frames import FRAMES_KEY, read_frames
-from ..corpus.families import split_by_family
-from ..corpus.formats.conll import format_props
-from ..corpus.formats.docbin import write_docbin
-from ..corpus.formats.ewt import read_ewt
-from ..corpus.formats.jsonl import format_record
-from ..corpus.inputs import FORMATS, gold_record, read_annotated
-from ..corpus.metadata import Dropped
 from ..errors import SmartsubError
-from ..storage.files import refuse_overwrite
-from .console import open_output, progress, say
+from . import options as shared
+from .console import progress, report_dropped, say
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 
 class Target(StrEnum):
@@ -30,11 +22,17 @@ class Target(StrEnum):
     props = "props"
 
 
+class Frames(StrEnum):
+    gold = "gold"
+    predicted = "predicted"
+
+
+@shared.command()
 def convert(
     source: Annotated[Path, Argument(help="An annotated file or folder.")],
     output: Annotated[Path, Argument(help="The file to write; a folder, with --split or for EWT.")],
     kind: Annotated[
-        str | None, Option("--from", help=f"{', '.join(FORMATS)} or ewt. Default: guessed.")
+        str | None, Option("--from", help="jsonl, spacy, conll, pasbio, frames or ewt.")
     ] = None,
     target: Annotated[
         Target | None, Option("--to", help="Default: by the output's ending.")
@@ -43,9 +41,18 @@ def convert(
     propbank: Annotated[
         Path | None, Option(help="For EWT: the folder of .gold_skel files.")
     ] = None,
-    language: Annotated[str, Option("--lang", help="The language whose tokeniser to use.")] = "en",
+    frames: Annotated[
+        Frames | None, Option(help="Which to write, if the source holds a model's frames.")
+    ] = None,
+    language: shared.Language = "en",
 ) -> None:
-    """Convert annotated data. Each example that is dropped is reported."""
+    """Convert annotated data or predictions. Each example that is dropped is reported."""
+    from ..corpus.annotated import has_predictions, read_annotated, read_predicted
+    from ..corpus.converting import blank, write_annotated
+    from ..corpus.families import split_by_family
+    from ..corpus.formats.ewt import read_ewt
+    from ..storage.files import refuse_overwrite
+
     refuse_overwrite(output, source, propbank)
     nlp, is_ewt = blank(language), kind == "ewt" or propbank is not None
     if target is None and not (split or is_ewt):
@@ -59,31 +66,28 @@ def convert(
             raise SmartsubError("EWT needs --propbank, the folder with its .gold_skel files.")
         names = ("train", "dev", "test")
         parts = {n: read_ewt(source, propbank, n, nlp.vocab, on_drop=report_dropped) for n in names}
+    elif frames == Frames.predicted:
+        parts = {"": read_predicted(source, nlp)}
     else:
+        if frames is None and has_predictions(source, kind):
+            if target in (Target.conll, Target.props):
+                raise SmartsubError(
+                    f"{source}: holds a model's frames, and {target} has room for one kind. "
+                    "Choose with --frames predicted or --frames gold."
+                )
+            say(f"{source}: taking its gold. --frames predicted takes the model's frames.")
         docs = read_annotated(source, nlp, kind=kind, on_drop=report_dropped)
         parts = dict(split_by_family(list(docs))) if split else {"": docs}
     for name, members in parts.items():
         path = output / f"{name}.{target}" if name else output
         refuse_overwrite(path, source)
-        _write(
-            _counted(progress(members, None, "Documents"), source, path, whole=not name),
-            path,
-            target,
-        )
+        counted = _counted(progress(members, None, "Documents"), source, path, whole=not name)
+        write_annotated(counted, path, target)
 
 
-def blank(language: str) -> Language:
-    try:
-        return spacy.blank(language)
-    except ImportError as error:
-        raise SmartsubError(f"spaCy cannot tokenise the language {language!r}.") from error
+def _counted(docs: Iterable["Doc"], source: Path, path: Path, *, whole: bool) -> Iterator["Doc"]:
+    from ..annotation.frames import FRAMES_KEY, read_frames
 
-
-def report_dropped(dropped: Dropped) -> None:
-    say(f"dropped: {dropped}")
-
-
-def _counted(docs: Iterable[Doc], source: Path, path: Path, *, whole: bool) -> Iterator[Doc]:
     n_docs = n_frames = annotated = 0
     for doc in docs:
         n_docs, n_frames = n_docs + 1, n_frames + len(read_frames(doc))
@@ -92,18 +96,6 @@ def _counted(docs: Iterable[Doc], source: Path, path: Path, *, whole: bool) -> I
     if whole and not annotated:
         raise SmartsubError(
             f"{source}: holds no annotated frames. In JSON Lines they go under 'gold'; "
-            "'frames' are predictions, and are ignored."
+            "'frames' are predictions, which --frames predicted takes."
         )
     say(f"{path}: {n_docs} documents, {n_frames} frames.")
-
-
-def _write(docs: Iterable[Doc], path: Path, target: Target) -> None:
-    if target == Target.spacy:
-        write_docbin(path, docs)
-        return
-    with open_output(path) as stream:
-        for doc in docs:
-            if target == Target.jsonl:
-                stream.write(format_record(gold_record(doc, keep_predictions=True)))
-            else:
-                stream.write(format_props(doc, read_frames(doc), words=target == Target.conll))

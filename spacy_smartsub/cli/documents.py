@@ -1,26 +1,34 @@
-"""The input and output that `explain` and `label` share."""
+"""The input and output of the commands that run a pipeline over documents."""
 
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from enum import StrEnum
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any, TextIO, TypeVar
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from spacy.language import Language
 from spacy.tokens import Doc
+from typer import Exit
 
 from ..corpus.formats.jsonl import Item, format_record
-from ..corpus.inputs import read_items
+from ..corpus.inputs import InputOptions, looks_like_path
 from ..corpus.records import doc_to_record
 from ..display.html import display_record, render_records
 from ..display.table import write_csv
 from ..display.terminal import LEGEND, show_record
 from ..errors import SmartsubError
-from ..jobs.job import process
+from ..jobs.job import process, read_for
 from ..storage.files import refuse_overwrite
 from .console import open_output, progress, say
-from .options import Format
+from .options import INPUT, Format, given
+
+SOME_DOCUMENTS_FAILED = 3
+Kind = TypeVar("Kind", bound=StrEnum)
+_ENDINGS = {"txt": "text", "htm": "html", "ndjson": "jsonl"}
 
 
 def check_input(text: str | None, source: Path | None, output: Path | None) -> None:
@@ -35,32 +43,78 @@ def check_input(text: str | None, source: Path | None, output: Path | None) -> N
         raise SmartsubError(f"{source}: no such file or folder.")
     if text is not None and any("\ud800" <= char <= "\udfff" for char in text):
         raise SmartsubError("TEXT is not valid UTF-8.")
-    if (
-        text
-        and text.endswith((".txt", ".jsonl", ".spacy"))
-        and len(text) < 250
-        and Path(text).exists()
-    ):
-        raise SmartsubError(f"{text} is a file. To read it, use --input {text}")
+    if text is not None and looks_like_path(text):
+        raise SmartsubError(f"{text} looks like a path. To read it, use --input {text}")
     refuse_overwrite(output, source)
 
 
-def read_input(text: str | None, source: Path | None, target: str = "srl") -> Iterator[Item]:
+def input_options(flags: Mapping[str, Any]) -> InputOptions:
+    return InputOptions(**given(flags, INPUT))
+
+
+def read_input(
+    nlp: Language, text: str | None, source: Path | None, flags: Mapping[str, Any]
+) -> Iterator[Item]:
     if text is not None:
+        if names := list(given(flags, INPUT)):
+            raise SmartsubError(f"--{names[0].replace('_', '-')} is for --input, not for TEXT.")
         return iter([Item("TEXT", {"text": text})])
     path = Path("/dev/stdin") if source is None or str(source) == "-" else source
-    return read_items(path, target=target)
+    return read_for(nlp, path, input_options(flags))
 
 
-def run(nlp: Language, items: Iterable[Item]) -> Iterator[Doc]:
-    warned = nlp.lang != "en"
-    for item, result in progress(process(nlp, items), None, "Documents"):
-        if isinstance(result, SmartsubError):
-            raise result
-        if not warned and _looks_foreign(result.text):
-            say(f"warning: {item.where} does not look like English, and the model is for English.")
-            warned = True
-        yield result
+def choose_format(kind: Kind | None, output: Path | None, default: Kind) -> Kind:
+    ending = output.suffix.lower().removeprefix(".") if output else ""
+    if kind is not None or not ending:
+        return kind or default
+    kinds = {str(member): member for member in type(default)}
+    if (name := _ENDINGS.get(ending, ending)) not in kinds:
+        raise SmartsubError(
+            f"{output}: this command writes no .{ending} files. Choose another ending, or name "
+            f"a --format: {', '.join(kinds)}."
+        )
+    return kinds[name]
+
+
+class Run:
+    """Documents through a pipeline. One that fails is reported, and the others go on."""
+
+    def __init__(self) -> None:
+        self.failed = self.done = 0
+
+    def fail(self, error: SmartsubError) -> None:
+        say(f"error: {' '.join(str(error).split())}")
+        self.failed += 1
+
+    def docs(self, nlp: Language, items: Iterable[Item]) -> Iterator[Doc]:
+        """The first is ready on return, so that an input that fails whole writes no header."""
+        docs = self._docs(nlp, items)
+        first = list(islice(docs, 1))
+        if not first and self.failed:
+            raise Exit(1)
+        if not first:
+            say("warning: the input holds no documents.")
+        return chain(first, docs)
+
+    def _docs(self, nlp: Language, items: Iterable[Item]) -> Iterator[Doc]:
+        warned = nlp.lang != "en"
+        for item, result in progress(process(nlp, items), None, "Documents"):
+            if isinstance(result, SmartsubError):
+                self.fail(result)
+                continue
+            if not warned and _looks_foreign(result.text):
+                say(f"warning: {item.where} looks foreign, and the model is for English.")
+                warned = True
+            self.done += 1
+            yield result
+
+
+@contextmanager
+def running() -> Iterator[Run]:
+    yield (run := Run())
+    if run.failed:
+        say(f"error: skipped {run.failed} of {run.failed + run.done} documents.")
+        raise Exit(SOME_DOCUMENTS_FAILED)
 
 
 def _looks_foreign(text: str) -> bool:
@@ -70,26 +124,23 @@ def _looks_foreign(text: str) -> bool:
     return foreign >= 2 and foreign > 0.15 * len(letters)
 
 
+def show(parts: Iterable[RenderableType], stream: TextIO) -> None:
+    console = Console(file=stream, markup=False, emoji=False, highlight=False)
+    for part in parts:
+        console.print(part)
+
+
 def write(
-    docs: Iterator[Doc], kind: Format | None, output: Path | None, *, explained: bool
+    docs: Iterator[Doc], kind: Format, output: Path | None, *, explained: bool, auxiliaries: bool
 ) -> None:
-    ending = output.suffix.lower().removeprefix(".") if output else ""
-    kind = kind or (Format(ending) if ending in tuple(Format) else Format.text)
     with open_output(output) as stream:
-        first = list(islice(docs, 1))  # A first error comes before any header.
-        if not first:
-            say("warning: the input holds no documents.")
-        docs = chain(first, docs)
+        records = map(display_record, docs)
         if kind == Format.jsonl:
             stream.writelines(format_record(doc_to_record(doc)) for doc in docs)
         elif kind == Format.csv:
-            write_csv(map(display_record, docs), stream, words=explained)
+            write_csv(records, stream, words=explained)
         elif kind == Format.html:
-            stream.write(render_records(map(display_record, docs)))
+            stream.write(render_records(records, auxiliaries=auxiliaries))
         else:
-            console = Console(file=stream, markup=False, emoji=False, highlight=False)
-            for doc in docs:
-                for part in show_record(display_record(doc)):
-                    console.print(part)
-            if explained:
-                console.print(LEGEND, style="dim")
+            parts = (part for record in records for part in show_record(record, auxiliaries))
+            show(chain(parts, [LEGEND] * explained), stream)

@@ -1,83 +1,102 @@
 """`smartsub evaluate`"""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..corpus.inputs import read_annotated
 from ..errors import SmartsubError
-from ..evaluation.accuracy import gold_frames, score_accuracy
-from ..evaluation.shortcuts import score_shortcuts
-from ..evaluation.study import Study
-from ..evaluation.tables import accuracy_tables, comparison_tables, shortcut_tables
-from ..jobs.job import Job, explainers
 from ..storage.files import refuse_overwrite, write_text
 from . import options as shared
-from .console import print_lines, progress
-from .convert import report_dropped
+from .console import print_lines, progress, report_dropped
 
 
+@shared.command(shared.EXPLAINER, shared.LABELLER)
 def evaluate(
-    data: Annotated[Path, Argument(help="Annotated data, in any format that `convert` reads.")],
+    data: Annotated[
+        Path, Argument(help="Annotated data that `convert` reads, CRAFT's folder, or AMR graphs.")
+    ],
     model: shared.Model = "biomedical",
     methods: Annotated[
         list[str] | None,
-        Option("--method", help="Also test this method's explanations. Repeat to compare."),
+        Option(
+            "--method", help="Also test this method. Repeat to compare; NAME:N sets its samples."
+        ),
     ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write the results as JSON too.")
     ] = None,
-    target: shared.Target = None,
-    domain: Annotated[str | None, Option(help="srl's roles: biomedical or general.")] = None,
+    split: Annotated[str, Option(help="CRAFT's articles: dev or test.")] = "test",
+    every: Annotated[int, Option(min=1, help="Use only each n-th document.")] = 1,
+    max_words: Annotated[
+        int | None, Option(min=1, help="Test methods only on documents this short.")
+    ] = None,
     accuracy: Annotated[bool, Option(help="Score srl's frames.")] = True,
     shortcuts: Annotated[bool, Option(help="With --method, run the planted shortcuts.")] = True,
-    sentences: Annotated[int, Option(min=1, help="Sentences for Smart and Honesty.")] = 400,
-    removal_sentences: Annotated[int, Option(min=1, help="Sentences for the other tests.")] = 100,
+    sentences: Annotated[int, Option(min=0, help="Sentences for Smart and Honesty.")] = 400,
+    removal_sentences: Annotated[
+        int, Option(min=0, help="Sentences for the removal tests and the shortcuts.")
+    ] = 100,
+    edit_sentences: Annotated[
+        int, Option(min=0, help="Sentences for fluent edits, which download roberta-base.")
+    ] = 0,
     cache: Annotated[Path, Option(help="Where explanations are kept between runs.")] = Path(
         ".smartsub_cache"
     ),
-    scope: shared.Scope = None,
-    samples: shared.Samples = None,
-    seed: shared.Seed = None,
-    candidates: shared.Candidates = None,
-    precision: shared.Precision = None,
-    base_encoder: shared.BaseEncoder = None,
     gpu_id: shared.GpuId = -1,
+    **flags: Any,
 ) -> None:
     """Measure a pipeline's accuracy, and the faithfulness of explanation methods on it."""
+    from ..evaluation import tables
+    from ..evaluation.accuracy import gold_frames, score_accuracy
+    from ..evaluation.data import read_data
+    from ..evaluation.prose import score_probes
+    from ..evaluation.shortcuts import score_shortcuts
+    from ..evaluation.study import Study
+    from ..jobs.job import Job, explainers, set_explainers
+
     refuse_overwrite(output, data)
     if not data.exists():
         raise SmartsubError(f"{data}: no such file or folder.")
-    settings = shared.given(
-        target=target, scope=scope, samples=samples, seed=seed, candidates=candidates
+    job = Job(
+        model,
+        (),
+        shared.given(flags, shared.LABELLER),
+        shared.given(flags, shared.EXPLAINER),
+        gpu_id,
     )
-    srl = shared.given(domain=domain, precision=precision, base_encoder=base_encoder)
-    nlp = Job(model, (), srl, settings, gpu_id).load()
-    explainer = explainers(nlp)[0]
-    is_srl = nlp.get_pipe_meta(explainer.target).factory == "srl"
-    names = methods or ([] if is_srl else ["smart", "mask", "delete"])
-    chosen = {name: replace(explainer.settings, method=name) for name in names}
-    docs = list(read_annotated(data, nlp, on_drop=report_dropped))
-    if is_srl and not any(map(gold_frames, docs)):
+    nlp = job.load_models()
+    target = flags["target"] or next((own.target for own in explainers(nlp)), "srl")
+    is_srl = target in nlp.pipe_names and nlp.get_pipe_meta(target).factory == "srl"
+    names, chosen = methods or ([] if is_srl else ["smart", "mask", "delete"]), {}
+    if names:
+        set_explainers(nlp, (), job.changes)
+        chosen = {name: explainers(nlp)[0].settings.for_method(name) for name in names}
+    found = read_data(data, nlp, target=target, split=split, every=every, on_drop=report_dropped)
+    if is_srl and not found.probes and not any(map(gold_frames, found.docs)):
         raise SmartsubError(f"{data}: holds no gold frames. In JSON Lines they go under 'gold'.")
     result: dict[str, Any] = {"format": 1}
-    if accuracy and is_srl:
-        with nlp.select_pipes(disable=[own.name for own in explainers(nlp)]):
+    with nlp.select_pipes(disable=[own.name for own in explainers(nlp)]):
+        if accuracy and is_srl and found.probes:
+            result["prose"] = score_probes(nlp, found.probes, progress=progress)
+            print_lines(tables.prose_table(result["prose"]))
+        elif accuracy and is_srl:
             result["accuracy"] = {
-                name: score_accuracy(nlp, docs, predicates_given=given, progress=progress)
+                name: score_accuracy(nlp, found.docs, predicates_given=given, progress=progress)
                 for name, given in (("predicates_given", True), ("end_to_end", False))
             }
-        print_lines(accuracy_tables(result["accuracy"]))
+            print_lines(tables.accuracy_tables(result["accuracy"]))
     if chosen:
-        size = max(sentences, removal_sentences)
-        study = Study(explainer, docs, sentences=size, cache=cache, progress=progress)
-        result["methods"] = study.compare(chosen, honesty=sentences, removal=removal_sentences)
-        print_lines(comparison_tables(result["methods"]))
-        if shortcuts:
+        docs = [doc for doc in found.docs if len(doc) <= (max_words or len(doc))]
+        size = max(sentences, removal_sentences, edit_sentences)
+        study = Study(explainers(nlp)[0], docs, sentences=size, cache=cache, progress=progress)
+        result["methods"] = study.compare(
+            chosen, honesty=sentences, removal=removal_sentences, edits=edit_sentences
+        )
+        print_lines(tables.comparison_tables(result["methods"]))
+        if shortcuts and removal_sentences:
             result["shortcuts"] = score_shortcuts(study, chosen, removal_sentences)
-            print_lines(shortcut_tables(result["shortcuts"]))
+            print_lines(tables.shortcut_tables(result["shortcuts"]))
     if output is not None:
         write_text(output, json.dumps(result, indent=1))

@@ -1,10 +1,19 @@
 """Options that several commands share."""
 
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import fields
 from enum import StrEnum
+from functools import wraps
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from ..explainer.settings import Settings
+from ..runtime.process import pin_codecs
+from ..runtime.signatures import add_parameters
 
 
 class Format(StrEnum):
@@ -16,7 +25,10 @@ class Format(StrEnum):
 
 Text = Annotated[str | None, Argument(help="One document. Without it or --input, standard input.")]
 Input = Annotated[
-    Path | None, Option("--input", "-i", help="A .txt, .jsonl or .spacy file, or a folder.")
+    Path | None,
+    Option(
+        "--input", "-i", help="Text, JSON, CSV, MEDLINE, PubMed or JATS XML, .spacy, or a folder."
+    ),
 ]
 Output = Annotated[
     Path | None, Option("--output", "-o", help="Where to write, instead of standard output.")
@@ -25,22 +37,74 @@ OutputFormat = Annotated[
     Format | None, Option("--format", "-f", help="Default: by the output's ending, or text.")
 ]
 Model = Annotated[
-    str, Option("--model", "-m", help="biomedical, general, or a pipeline's name or path.")
-]
-Methods = Annotated[
-    list[str] | None, Option("--method", help="smart, original, mask, ... Repeat to compare.")
+    str,
+    Option("--model", "-m", help="biomedical, general, a pipeline, or hf:NAME."),
 ]
 Target = Annotated[str | None, Option(help="The component to explain. Default: srl.")]
-Scope = Annotated[str | None, Option(help="The words to score: content or all.")]
-Samples = Annotated[int | None, Option(help="Substitutes a word, or the method's own samples.")]
-Seed = Annotated[int | None, Option(help="Seeds the draw of substitutes.")]
-Candidates = Annotated[str | None, Option(help="A table from `smartsub candidates`.")]
-Precision = Annotated[str | None, Option(help="srl's encoder: float32, or the faster int8.")]
-BaseEncoder = Annotated[str | None, Option(help="A folder with a copy of the base encoder.")]
-FrameFiles = Annotated[str | None, Option(help="PropBank frame files, to describe roles.")]
+Auxiliaries = Annotated[
+    bool, Option("--auxiliaries", help='Also show frames such as that of "are" in "are encoded".')
+]
 GpuId = Annotated[int, Option("--gpu-id", "-g", help="The GPU to use, or -1 for the CPU.")]
+Language = Annotated[str, Option("--lang", help="The language whose tokeniser to use.")]
+
+# A flag's name, and its type for Typer. Each is None unless the user gives it.
+Flags = Mapping[str, Any]
 
 
-def given(**values: Any) -> dict[str, Any]:
-    """The options that the user set."""
-    return {name: value for name, value in values.items() if value is not None}
+def _flag(name: str, kind: Any, help: str) -> Any:
+    return Annotated[kind | None, Option(f"--{name.replace('_', '-')}", help=help)]
+
+
+def _text_flags(**helps: str) -> dict[str, Any]:
+    return {name: _flag(name, str, help) for name, help in helps.items()}
+
+
+def _describe(help: str, choices: tuple[str, ...]) -> str:
+    return f"{help} One of: {', '.join(choices)}." if choices else help
+
+
+INPUT = _text_flags(
+    input_format="text, jsonl, json, csv, tsv, medline, xml or spacy. Default: by the ending.",
+    text_column="The column or key that holds the text.",
+    id_column="The column or key that holds the id.",
+    encoding="The input's encoding. Default: UTF-8, or UTF-16 with a byte-order mark.",
+) | {"lines": _flag("lines", bool, "Read plain text as one document a line.")}
+LABELLER = _text_flags(
+    domain="srl's roles: biomedical or general.",
+    precision="srl's encoder: float32, or the faster int8.",
+    base_encoder="A folder with a copy of the base encoder.",
+    frame_files="PropBank frame files, to describe roles.",
+)
+EXPLAINER = {
+    "target": Target,
+    **{
+        setting.name: _flag(setting.name, setting.type, _describe(**setting.metadata))
+        for setting in fields(Settings)
+        if setting.name != "method"
+    },
+    **_text_flags(candidates="A table from `smartsub candidates`."),
+}
+
+
+def command(*groups: Flags) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command these flags, which arrive in its `**flags`; and load spaCy when it runs."""
+
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        @wraps(function)
+        def run(**arguments: Any) -> None:
+            import_module("spacy_smartsub.factories")
+            pin_codecs()
+            function(**arguments)
+
+        kind = inspect.Parameter.KEYWORD_ONLY
+        named = [pair for group in groups for pair in group.items()]
+        return add_parameters(
+            run, [inspect.Parameter(name, kind, default=None, annotation=t) for name, t in named]
+        )
+
+    return decorate
+
+
+def given(values: Mapping[str, Any], group: Flags | None = None) -> dict[str, Any]:
+    """The options that the user set; with a group, only its own."""
+    return {k: v for k, v in values.items() if v is not None and (group is None or k in group)}

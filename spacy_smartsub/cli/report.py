@@ -7,13 +7,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..corpus.formats.jsonl import read_jsonl
-from ..display.report import Report, check_explained
-from ..display.table import write_csv
-from ..jobs.shards import result_files
-from ..storage.files import list_files, refuse_overwrite
 from . import options as shared
-from .console import open_output, progress
+from .console import open_output, progress, say
 
 
 class Format(StrEnum):
@@ -21,6 +16,7 @@ class Format(StrEnum):
     csv = "csv"
 
 
+@shared.command()
 def report(
     source: Annotated[Path, Argument(help="Explained JSON Lines: a file, or a folder of shards.")],
     output: shared.Output = None,
@@ -32,26 +28,35 @@ def report(
     ] = None,
 ) -> None:
     """Show what a model leans on across a corpus."""
-    files = result_files(source) or list_files(source, "*.jsonl")
+    from ..corpus.formats.jsonl import read_jsonl
+    from ..display.report import Report, check_explained
+    from ..display.table import write_csv
+    from ..jobs.shards import result_files
+    from ..storage.files import list_files, refuse_overwrite
+    from .documents import choose_format
+
+    def read() -> Iterator[dict[str, Any]]:
+        for item in (item for file in files for item in read_jsonl(file)):
+            record = item.record()
+            with item.located():
+                record = check_explained(record)
+            yield record
+
+    kind = choose_format(kind, output, Format.html)
+    shards, notes = result_files(source)
+    for note in notes:
+        say(f"warning: {source}: {note}")
+    files = shards or list_files(source, "*.jsonl")
     refuse_overwrite(output, *files)
-    records = progress(_read(files), None, "Documents")
+    records = progress(read(), None, "Documents")
     with open_output(output) as stream:
-        if kind == Format.csv or (kind is None and output and output.suffix.lower() == ".csv"):
+        if kind == Format.csv:
             write_csv((_only(record, method) for record in records), stream)
         else:
-            result = Report(method)
+            result = Report(method, [f"{source.name}: {note}" for note in notes])
             for record in records:
                 result.add(record)
             stream.write(result.render())
-
-
-def _read(files: list[Path]) -> Iterator[dict[str, Any]]:
-    for file in files:
-        for item in read_jsonl(file):
-            record = item.record()
-            with item.located():
-                check_explained(record)
-            yield record
 
 
 def _only(record: dict[str, Any], method: str | None) -> dict[str, Any]:

@@ -2,29 +2,20 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import spacy
 from typer import Argument, Option
 
-from ..corpus.formats.sst import read_sst
-from ..corpus.inputs import read_annotated
 from ..errors import SmartsubError
-from ..evaluation.cache import Cache
-from ..evaluation.study import Study
-from ..jobs.job import Job, explainers
 from ..runtime.extras import require
 from ..storage.files import write_text
-from ..studies import reproduce as experiments
-from ..studies.tasc_report import plot_study, study_tables
-from ..studies.tasc_study import plan_runs, run_study
-from ..tasc.network import ENCODERS
 from . import options as shared
 from .console import print_lines, progress
 
 Folder = Annotated[Path, Argument(help="The folder for the results and their cache.")]
 
 
+@shared.command(shared.EXPLAINER, shared.LABELLER)
 def reproduce(
     data: Annotated[Path, Argument(help="Annotated sentences, such as the PASBio+ test families.")],
     output: Folder,
@@ -33,11 +24,17 @@ def reproduce(
     removal: Annotated[int, Option(min=1, help="Sentences for the removal tests.")] = 100,
     subsample: Annotated[int, Option(min=1, help="Sentences for LIME, SHAP and Shapley.")] = 100,
     lime_samples: Annotated[int, Option(min=2, help="LIME's samples a sentence.")] = 1000,
-    precision: shared.Precision = None,
     gpu_id: shared.GpuId = -1,
+    **flags: Any,
 ) -> None:
     """Run the Smart Substitution experiments, and set the published figures beside ours."""
-    nlp = Job(model, (), shared.given(precision=precision), gpu_id=gpu_id).load()
+    from ..corpus.annotated import read_annotated
+    from ..evaluation.study import Study
+    from ..jobs.job import Job, explainers
+    from ..studies import reproduce as experiments
+
+    srl, settings = (shared.given(flags, group) for group in (shared.LABELLER, shared.EXPLAINER))
+    nlp = Job(model, (), srl, settings, gpu_id).load()
     explainer, docs = explainers(nlp)[0], list(read_annotated(data, nlp))
     size = max(honesty, removal, subsample)
     study = Study(explainer, docs, sentences=size, cache=output / "cache", progress=progress)
@@ -45,10 +42,11 @@ def reproduce(
     print_lines(experiments.reproduce(study, explainer, sizes, output))
 
 
+@shared.command()
 def tasc(
     data: Annotated[Path, Argument(help="The folder with SST-2's stsa.binary.* files.")],
     output: Folder,
-    encoders: Annotated[str, Option(help="Separated by commas.")] = ",".join(ENCODERS),
+    encoders: Annotated[str, Option(help="Separated by commas.")] = "lstm,gru,cnn,mlp,transformer",
     epochs: Annotated[int, Option(min=1, help="For the small encoders.")] = 6,
     transformer_epochs: Annotated[int, Option(min=1)] = 2,
     lstm_seeds: Annotated[int, Option(min=1)] = 3,
@@ -61,6 +59,14 @@ def tasc(
     ] = 1.0,
 ) -> None:
     """Train attention classifiers with and without TaSc, and compare their explanations."""
+    import spacy
+
+    from ..corpus.formats.sst import read_sst
+    from ..evaluation.cache import Cache
+    from ..studies.tasc_report import plot_study, study_tables
+    from ..studies.tasc_study import plan_runs, run_study
+    from ..tasc.network import ENCODERS
+
     require("matplotlib", extra="plots", purpose="`smartsub tasc`")
     names = [name.strip() for name in encoders.split(",")]
     if unknown := set(names) - set(ENCODERS):

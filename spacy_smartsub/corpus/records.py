@@ -11,9 +11,9 @@ from ..annotation.explanation import read_records
 from ..annotation.frames import (
     FRAMES_KEY,
     GOLD_KEY,
+    NOT_PREDICATES_KEY,
     PREDICATES_KEY,
     Frame,
-    check_offsets,
     is_complete,
     make_frame,
     read_frames,
@@ -23,18 +23,12 @@ from ..annotation.frames import (
 from ..annotation.roles import INVENTORIES
 from ..errors import SmartsubError, check_format
 from ..text.sentences import set_sentence_starts
+from .fields import get, locate_span
 from .metadata import get_metadata, set_metadata
 
 FORMAT = 1
 # The keys that are written afresh. All others pass through.
 _OWN = ("format", "text", "words", "spaces", "frames", "explanations")
-_KINDS = {
-    str: "a string",
-    int: "a whole number",
-    list: "a list",
-    dict: "an object",
-    bool: "true or false",
-}
 
 
 def doc_to_record(doc: Doc) -> dict[str, Any]:
@@ -61,24 +55,9 @@ def _frame(frame: Frame) -> dict[str, Any]:
         {"role": a.role, **place(a.span), "description": a.description, "score": a.score}
         for a in frame.arguments
     ]
-    roleset = {"sense": frame.sense, "inventory": frame.inventory}
+    roleset: dict[str, Any] = {"sense": frame.sense, "inventory": frame.inventory}
+    roleset |= {"lemma": frame.lemma, "auxiliary": frame.auxiliary}
     return {**place(frame.predicate), **roleset, "score": frame.score, "arguments": arguments}
-
-
-def get(record: Any, key: str, kind: type, *, required: bool = False) -> Any:
-    """A record's value, checked; None for an optional one that is absent or null."""
-    if not isinstance(record, Mapping):
-        raise SmartsubError(f"expected an object with {key!r}, found {str(record)[:40]!r}.")
-    value = record.get(key)
-    if value is None and required:
-        raise SmartsubError(f"{key!r} is missing.")
-    if isinstance(value, tuple):  # What DocBin makes of a list.
-        value = list(value)
-    if kind is int and isinstance(value, float) and value.is_integer():  # As pandas writes it.
-        value = int(value)
-    if value is not None and type(value) is not kind:
-        raise SmartsubError(f"{key!r} must be {_KINDS[kind]}, found {str(value)[:40]!r}.")
-    return value
 
 
 def record_to_doc(record: Mapping[str, Any], nlp: Language, *, target: str = "srl") -> Doc:
@@ -95,8 +74,8 @@ def record_to_doc(record: Mapping[str, Any], nlp: Language, *, target: str = "sr
     first_space = next(spaces, len(doc))
 
     def locate(item: Any, label: str) -> tuple[int, int]:
-        start, end = _locate(item, label, doc, tokens)
-        if end > first_space and item.get("text") is None:
+        start, end = locate_span(item, label, doc, tokens)
+        if end > first_space and _is_bare(item):
             raise SmartsubError(
                 f"the whitespace at character {doc[first_space].idx} is a token, which makes the "
                 f"offsets of {label} ambiguous. Give 'words', or the span's 'text'."
@@ -127,6 +106,8 @@ def record_to_doc(record: Mapping[str, Any], nlp: Language, *, target: str = "sr
         set_complete(doc, bool(get(record, "gold_complete", bool)))
     if get(record, "predicates", list) is not None:
         doc.spans[PREDICATES_KEY] = spans("predicates", None)
+    if (idle := get(record, "not_predicates", list)) is not None:
+        doc.spans[NOT_PREDICATES_KEY] = [doc[slice(*locate(i, "a non-predicate"))] for i in idle]
     if get(record, "gold_spans", list) is not None and target != "srl":
         doc.spans[f"{target}_gold"] = spans("gold_spans", "label")
     if cats := get(record, "gold_cats", dict):
@@ -141,6 +122,11 @@ def record_to_doc(record: Mapping[str, Any], nlp: Language, *, target: str = "sr
         metadata = _renumber(metadata, tokens)
     set_metadata(doc, **metadata)
     return doc
+
+
+def _is_bare(item: Any) -> bool:
+    """Whether a span has token offsets, and no text to check them by."""
+    return isinstance(item, Mapping) and item.get("start") is not None and item.get("text") is None
 
 
 def _tokenise(text: str | None, words: list[Any] | None, nlp: Language) -> tuple[Doc, list[int]]:
@@ -179,37 +165,21 @@ def _tokenise(text: str | None, words: list[Any] | None, nlp: Language) -> tuple
     return Doc(nlp.vocab, pieces, spaces), tokens[:-1]
 
 
-def _locate(item: Any, label: str, doc: Doc, tokens: Sequence[int]) -> tuple[int, int]:
-    start, end = (get(item, key, int, required=True) for key in ("start", "end"))
-    check_offsets(label, start, end, len(tokens))
-    span = doc[tokens[start] : tokens[end - 1] + 1]
-    if (text := get(item, "text", str)) is not None and "".join(text.split()) != "".join(
-        span.text.split()
-    ):
-        raise SmartsubError(
-            f"{label} has the text {text!r}, but tokens {start} to {end} are {span.text!r}. "
-            "Give 'words' to fix the tokens."
-        )
-    return span.start, span.end
-
-
 def _renumber(metadata: dict[str, Any], tokens: Sequence[int]) -> dict[str, Any]:
     """Move the offsets that pass through onto the tokens that will be written."""
 
-    def move(item: dict[str, Any]) -> dict[str, Any]:
-        moved = {
-            **item,
-            "start": tokens[int(item["start"])],
-            "end": tokens[int(item["end"]) - 1] + 1,
-        }
-        return (
-            {**moved, "arguments": [move(a) for a in item["arguments"]]}
-            if item.get("arguments")
-            else moved
-        )
+    def move(item: Any) -> Any:
+        if isinstance(item, str):
+            return item
+        moved = dict(item)
+        if item.get("start") is not None:
+            moved |= {"start": tokens[int(item["start"])], "end": tokens[int(item["end"]) - 1] + 1}
+        if item.get("arguments"):
+            moved["arguments"] = list(map(move, item["arguments"]))
+        return moved
 
     result = dict(metadata)
-    for key in ("gold", "gold_spans", "predicates"):
+    for key in ("gold", "gold_spans", "predicates", "not_predicates"):
         try:
             result |= {key: [move(item) for item in metadata[key]]} if metadata.get(key) else {}
         except (KeyError, IndexError, TypeError, ValueError, AttributeError):

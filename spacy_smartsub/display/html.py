@@ -1,7 +1,8 @@
 """Self-contained HTML: frames as labelled spans, and a heat map for each."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import groupby, zip_longest
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,13 +10,18 @@ from markupsafe import Markup
 from spacy.tokens import Doc
 from spacy.util import is_in_jupyter
 
-from ..annotation.explanation import Record
+from ..annotation.edits import changing_edits
+from ..annotation.explanation import Explanation
+from ..annotation.frames import read_frames
+from ..annotation.schema import Record
 from ..corpus.records import doc_to_record
+from ..errors import SmartsubError
 from ..text.sentences import get_sentences
-from .layout import Mark, Passage, Row, gold_note, lay_out, merge_methods
+from .evidence import gold_note, harmful_words, lead, outcome
+from .layout import Mark, Passage, Row, lay_out, merge_methods
 from .text import phrase, strength, visible, within_error
 
-_MEASURES = (("impact", "stderr"), ("usefulness", "usefulness_stderr"))
+_LEAST_SHOWN = 0.02
 
 
 class _Shown(str):
@@ -25,31 +31,54 @@ class _Shown(str):
         pass
 
 
-def render(docs: Doc | Iterable[Doc], *, page: bool = True, jupyter: bool | None = None) -> str:
-    """HTML for the Docs' frames and explanations. In a notebook, it is shown as well.
+def render(
+    docs: Doc | Explanation | Iterable[Doc | Explanation],
+    *,
+    page: bool = True,
+    jupyter: bool | None = None,
+    auxiliaries: bool = False,
+) -> str:
+    """HTML for Docs, or for what `explain` returned. In a notebook, it is shown as well.
 
     Neighbouring Docs of one text, explained by different methods, stand in rows together.
     page: a whole document, and not a fragment.
     jupyter: whether to show it; by default, if this is a notebook.
+    auxiliaries: also show frames such as that of the "are" in "are encoded".
     """
-    records = [display_record(doc) for doc in ([docs] if isinstance(docs, Doc) else docs)]
+    records = list(_records([docs] if isinstance(docs, Doc | Explanation) else docs))
     if jupyter or (jupyter is None and is_in_jupyter()):
         from IPython.display import HTML, display
 
-        display(HTML(render_records(records, page=False)))
-        return _Shown(render_records(records, page=page))
-    return render_records(records, page=page)
+        display(HTML(render_records(records, page=False, auxiliaries=auxiliaries)))
+        return _Shown(render_records(records, page=page, auxiliaries=auxiliaries))
+    return render_records(records, page=page, auxiliaries=auxiliaries)
+
+
+def _records(items: Iterable[Doc | Explanation]) -> Iterator[dict[str, Any]]:
+    def source(item: Any) -> Any:
+        if not isinstance(item, Doc | Explanation):
+            raise SmartsubError(f"render takes Docs or explanations, not {type(item).__name__}.")
+        return item if isinstance(item, Doc) else item.span.doc
+
+    for doc, group in groupby(items, source):
+        members = list(group)
+        if chosen := [item.record for item in members if isinstance(item, Explanation)]:
+            yield {**display_record(doc), "explanations": chosen}
+        else:
+            yield from map(display_record, [doc] * len(members))
 
 
 def display_record(doc: Doc) -> dict[str, Any]:
     """The Doc's record, with the sentences that its frames lie in."""
-    sentences = get_sentences(doc, unbroken=[frame.extent for frame in doc._.frames])
+    sentences = get_sentences(doc, unbroken=[frame.extent for frame in read_frames(doc)])
     return {**doc_to_record(doc), "sentence_starts": [s.indices[0] for s in sentences[1:]]}
 
 
-def render_records(records: Iterable[dict[str, Any]], *, page: bool = True) -> str:
+def render_records(
+    records: Iterable[dict[str, Any]], *, page: bool = True, auxiliaries: bool = False
+) -> str:
     template = environment().get_template("documents.html")
-    return template.render(records=merge_methods(records), page=page)
+    return template.render(records=merge_methods(records), page=page, auxiliaries=auxiliaries)
 
 
 @cache
@@ -62,7 +91,18 @@ def environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else visible(value),
     )
-    for function in (lay_out, phrase, gold_note, strength, segments, cells, harmful_words):
+    helpers = (
+        lay_out,
+        phrase,
+        gold_note,
+        lead,
+        strength,
+        segments,
+        columns,
+        harmful_words,
+        opening,
+    )
+    for function in helpers:
         result.globals[function.__name__] = function
     return result
 
@@ -81,49 +121,56 @@ def segments(row: Row, passage: Passage) -> Iterator[tuple[int, int, Mark | None
     yield from ((mark.start, mark.end, mark) for mark in rest)
 
 
-def cells(e: Record, words: list[str]) -> Iterator[dict[str, Any]]:
-    for k in range(len(e["impact"])):
-        i = e["offset"] + k
-        if not words[i].strip():
-            continue
-        scores = {
-            measure: _score(
-                e[measure][k] if e[measure] else None, e[error][k] if e[error] else None
-            )
-            for measure, error in _MEASURES
-        }
-        details = [
-            f"{name.title()} {s['text']} {s['error']}".strip()
-            for name, s in scores.items()
-            if s["kind"] != "none"
-        ]
-        tried = e["substitutes"][k] or ["(deleted)"] * len(e["outcomes"][k])
-        outcomes = [_outcome(e, spans, words) for spans in e["outcomes"][k]]
-        details += [f"{word} → {outcome}" for word, outcome in zip(tried, outcomes, strict=False)]
-        details += [f"Substitutes: {', '.join(tried)}"] if tried and not outcomes else []
-        yield {
-            "word": words[i],
-            "inside": e["start"] <= i < e["end"],
-            "scores": scores,
-            "details": details or ["Not scored"],
-        }
+def opening(passage: Passage) -> Mark | None:
+    """The span whose evidence is open at first: an error, or else one that an edit changes."""
+    marks = [mark for row in passage.rows.values() for mark in row.ordered() if mark.explanations]
+
+    def interest(mark: Mark) -> tuple[bool, ...]:
+        is_error = mark.verdict in ("wrong", "missed")
+        return is_error, mark.label != "V", bool(changing_edits(mark.explanations[0]))
+
+    return max(marks, key=interest, default=None)
+
+
+def columns(explanations: Sequence[Record], words: list[str]) -> Iterator[dict[str, Any]]:
+    """One for each word, with a cell for each method, so that no row can drift."""
+    first = explanations[0]
+    for i in range(first["offset"], first["offset"] + len(first["impact"])):
+        if words[i].strip():
+            cells = [_cell(e, i - e["offset"], words) for e in explanations]
+            details = [
+                f"{e['method']}: " * (len(cells) > 1) + line
+                for e, cell in zip(explanations, cells, strict=True)
+                for line in cell.pop("details")
+            ]
+            inside = first["start"] <= i < first["end"]
+            yield {"i": i, "word": words[i], "inside": inside, "cells": cells, "details": details}
+
+
+def _cell(e: Record, k: int, words: list[str]) -> dict[str, Any]:
+    def at(values: Any) -> Any:
+        return values[k] if values and 0 <= k < len(values) else None
+
+    scores = {
+        "impact": _score(at(e["impact"]), at(e["stderr"])),
+        "usefulness": _score(at(e["usefulness"]), at(e["usefulness_stderr"])),
+    }
+    details = [f"{name.title()} {s['full']}" for name, s in scores.items() if s["kind"] != "none"]
+    outcomes, chances = at(e["outcomes"]) or [], at(e.get("confidences")) or []
+    tried = at(e["substitutes"]) or ["(deleted)"] * len(outcomes)
+    before = "" if e["score"] is None else f"{e['score']:.0%} → "
+    for word, spans, chance in zip_longest(tried[: len(outcomes)], outcomes, chances):
+        confidence = "" if chance is None else f", confidence {before}{chance:.0%}"
+        details.append(f"{word} → {outcome(e, spans, words)}{confidence}")
+    details += [f"Substitutes: {', '.join(tried)}"] if tried and not outcomes else []
+    return {"method": e["method"], "scores": scores, "details": details or ["Not scored"]}
 
 
 def _score(value: float | None, error: float | None) -> dict[str, Any]:
     if value is None:
-        return {"kind": "none", "depth": 0, "text": "–", "error": ""}
+        return {"kind": "none", "depth": 0, "text": "–", "full": ""}
     kind = ("plus" if value > 0 else "minus") + " weak" * within_error(value, error)
     text = f"{value:+.2f}".replace("-", "−") if abs(value) >= 0.005 else "0.00"
-    spread = "" if error is None else f"±{error:.2f}"
-    return {"kind": kind, "depth": round(strength(value), 2), "text": text, "error": spread}
-
-
-def _outcome(e: Mapping[str, Any], spans: Any, words: list[str]) -> str:
-    if spans is None:
-        return "still missed" if e["missed"] else "unchanged"
-    return "; ".join(f"{label} “{phrase(words, a, b)}”" for label, a, b in spans) or "no span"
-
-
-def harmful_words(e: Record, words: list[str]) -> list[tuple[str, float]]:
-    scores = [(value, k) for k, value in enumerate(e["usefulness"] or ()) if (value or 0) <= -0.005]
-    return [(words[e["offset"] + k], value) for value, k in sorted(scores)[:3]]
+    full = text if error is None else f"{text} ± {error:.2f}"
+    shown = text if abs(value) >= _LEAST_SHOWN else "·"
+    return {"kind": kind, "depth": round(strength(value), 2), "text": shown, "full": full}

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..annotation.explanation import Record
 from ..annotation.roles import describe_role
+from ..annotation.schema import Record
+from .evidence import is_echo, verdict
 from .text import phrase
 
 
@@ -44,27 +45,8 @@ class Passage:
     rows: dict[tuple[str, int | None], Row] = field(default_factory=dict)
 
 
-def verdict(explanation: Mapping[str, Any]) -> str:
-    """ "missed", "wrong" or "right"; "" without gold."""
-    if explanation["missed"]:
-        return "missed"
-    if not explanation["has_gold"]:
-        return ""
-    own = [explanation[key] for key in ("label", "start", "end")]
-    return "right" if list(explanation["gold"] or ()) == own else "wrong"
-
-
-def gold_note(explanation: Mapping[str, Any], words: list[str]) -> str:
-    """What the gold has in a wrong span's place."""
-    if verdict(explanation) != "wrong":
-        return ""
-    if explanation["gold"] is None:
-        return "gold has no such span"
-    label, start, end = explanation["gold"]
-    return f"gold: {label} “{phrase(words, start, end)}”"
-
-
-def lay_out(record: Mapping[str, Any]) -> list[Passage]:
+def lay_out(record: Mapping[str, Any], auxiliaries: bool = True) -> list[Passage]:
+    """auxiliaries: whether to keep frames such as that of the "are" in "are encoded"."""
     words, explanations = record["words"], record.get("explanations", ())
     ranges = {(e["offset"], e["offset"] + len(e["impact"])) for e in explanations}
     bounds = sorted({0, *record.get("sentence_starts", ()), len(words)})
@@ -76,13 +58,16 @@ def lay_out(record: Mapping[str, Any]) -> list[Passage]:
         key = ("frame", predicate) if predicate is not None else (target, None)
         return passage.rows.setdefault(key, Row(title))
 
-    for frame in record.get("frames", ()):
+    frames = record.get("frames", ())
+    hidden = {frame["start"] for frame in frames if frame.get("auxiliary") and not auxiliaries}
+    hidden -= {e["predicate"] for e in explanations if verdict(e) in ("wrong", "missed")}
+    for frame in (frame for frame in frames if frame["start"] not in hidden):
         title = f"{frame['sense'] or frame['text']} ({frame['inventory']})"
         marks = row("", frame["start"], frame["start"], title).marks
         for part in ({**frame, "role": "V", "description": ""}, *frame["arguments"]):
             key = (part["role"], part["start"], part["end"])
             marks[key] = Mark(*key, part["description"], part["score"])
-    for e in explanations:
+    for e in (e for e in explanations if e["predicate"] not in hidden and not is_echo(e)):
         title = e["target"] if e["predicate"] is None else words[e["predicate"]]
         marks = row(e["target"], e["predicate"], e["start"], title).marks
         key = (e["label"], e["start"], e["end"])

@@ -10,7 +10,7 @@ from typing import Any
 from ..storage.files import write_text
 
 # Raise this when a change to a method would make stored results differ from fresh ones.
-FORMAT = 2
+FORMAT = 3
 
 
 @dataclass(frozen=True)

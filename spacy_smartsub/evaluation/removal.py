@@ -28,7 +28,7 @@ class Remover:
 
     def __init__(self, task: Task, runner: Runner, operator: str) -> None:
         self.task, self.runner, self.operator = task, runner, operator
-        # Removed words -> each subject's probability, and whether it flipped.
+        # Removed words -> each prediction's probability, and whether it flipped.
         self._seen: dict[frozenset[int], tuple[np.ndarray, np.ndarray]] = {}
         self._fresh: list[list[str]] | None = None
 
@@ -39,8 +39,8 @@ class Remover:
         if self.operator == "mask":
             return mask(sentence, words, self.runner.mask_token)
         if self._fresh is None:
-            settings = replace(_FRESH, scope=self.runner.settings.scope)
-            self._fresh = self.runner.chooser.substitutes(sentence, settings)
+            settings = replace(_FRESH, scope=self.runner.settings.word_scope)
+            self._fresh = self.runner.chooser.substitutes(sentence, settings, "fresh")
         edits = {i: self._fresh[i][0] for i in words if self._fresh[i]}
         return substitute(sentence, edits, articles=True)
 
@@ -55,8 +55,9 @@ class Remover:
             )
 
     def flips(self, rankings: Sequence[Sequence[int]]) -> list[dict[str, float]]:
-        """rankings: for each subject, the same words in its own order; at least one word."""
-        total = len(rankings[0])
+        """rankings: for each prediction, words in its own order."""
+        rankings = [self._without_certain(s, ranking) for s, ranking in enumerate(rankings)]
+        total = max(map(len, rankings))
         needed: dict[int, int] = {}
         start = 1
         while start <= total and len(needed) < len(rankings):
@@ -69,13 +70,23 @@ class Remover:
                 needed |= {s: hits[0]} if hits else {}
             start = steps.stop
         return [
-            {"flip": float(needed.get(s) == 1), "fraction": needed.get(s, total) / total}
-            for s in range(len(rankings))
+            {"flip": float(needed.get(s) == 1), "fraction": needed.get(s, len(own)) / len(own)}
+            if own
+            else {"flip": np.nan, "fraction": np.nan}
+            for s, own in enumerate(rankings)
         ]
+
+    def _without_certain(self, s: int, ranking: Sequence[int]) -> list[int]:
+        """Deleting the predicate, or a span's only word, flips the span whatever the model does."""
+        prediction = self.task.predictions[s]
+        places = (prediction.predicate, prediction.words) if self.operator == "delete" else ()
+        certain = {place[0] for place in places if place and place[1] - place[0] == 1}
+        return [i for i in ranking if i not in certain]
 
     def erasure(self, rankings: Sequence[Sequence[int]]) -> list[dict[str, float]]:
         """The span's probability minus that without the top words, and with only those."""
         sizes = [math.ceil(share * len(rankings[0])) for share in SHARES]
+        rankings = [self._without_certain(s, ranking) for s, ranking in enumerate(rankings)]
         self._run([[], *(part for r in rankings for k in sizes for part in (r[:k], r[k:]))])
 
         def drop(s: int, removals: Iterable[Sequence[int]]) -> float:

@@ -14,7 +14,7 @@ from ..explainer.predictors.function import FunctionPredictor
 from ..explainer.scoring.engine import score_tasks
 from ..explainer.scoring.runner import Runner
 from ..explainer.scoring.task import Task
-from ..explainer.settings import RANKINGS, Settings
+from ..explainer.settings import Settings
 from ..text.bio import TagSet
 from .bootstrap import estimate_mean
 from .controls import CONTROLS, control_scores
@@ -36,7 +36,11 @@ def score_shortcuts(study: Study, methods: Mapping[str, Settings], count: int) -
     ]
     families = [sample.family for sample in study.samples[:count]]
     everything: dict[str, Settings | str] = {
-        **{name: own for name, own in methods.items() if own.method not in RANKINGS},
+        **{
+            name: own
+            for name, own in methods.items()
+            if own.definition.reads in (None, "attention")
+        },
         **{name: name for name in CONTROLS},
     }
 
@@ -74,8 +78,8 @@ def _find(planted: Planted, method: Settings | str, runner: Runner) -> tuple[flo
     words, parts, tags = map(list, zip(*planted.tagged, strict=True))
     doc = Doc(Vocab(), words, pos=parts, tags=tags)
     span = (LABELS[planted.tag][2:], planted.anchor, planted.anchor + 1)
-    task = Task(runner.predictor.cases(doc)[0], lambda _, subject: subject.span == span)
-    if not task.subjects:
+    task = Task(runner.predictor.cases(doc)[0], lambda _, prediction: prediction.span == span)
+    if not task.predictions:
         return np.nan, np.nan  # The model broke the rule here, so the answer is not known.
     if isinstance(method, str):
         scores = control_scores(method, task)[0]

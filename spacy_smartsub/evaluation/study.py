@@ -1,7 +1,9 @@
 """The faithfulness of explanation methods on one pipeline and its annotated data."""
 
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +12,24 @@ from spacy.tokens import Doc
 
 from ..annotation.frames import GOLD_KEY, read_frames
 from ..corpus.families import family_of, spread_over_families
-from ..corpus.inputs import gold_record
+from ..corpus.gold import gold_record
 from ..corpus.records import record_to_doc
 from ..corpus.training import name_predicates
 from ..errors import SmartsubError
 from ..explainer.component import Explainer
-from ..explainer.digest import fingerprint
+from ..explainer.digest import digest_pipeline
 from ..explainer.predictors.base import Case
+from ..explainer.predictors.targets import gold_reader
 from ..explainer.scoring.engine import score_tasks
-from ..explainer.scoring.task import Subject, Task
+from ..explainer.scoring.task import Prediction, Task
 from ..explainer.settings import Settings
 from ..runtime.progress import Progress, silent
+from . import rewording
 from .bootstrap import estimate_mean
 from .cache import Cache
 from .controls import CONTROLS, control_scores
 from .correlation import Judged, score_honesty, score_stability
 from .removal import MEASURES, OPERATORS, Remover, rank
-
-_SEEDED = ("smart", "random", "shapley", "lime")
 
 
 @dataclass
@@ -36,19 +38,19 @@ class Sample:
 
     task: Task
     family: str
-    # The (roleset, role) of each subject.
+    # The (roleset, role) of each prediction.
     subsets: list[str]
     removers: dict[str, Remover] = field(default_factory=dict)
 
     @property
     def key(self) -> Any:
-        layers = [[own.spans, own.gold, own.predicate, own.query] for own in self.task.case.layers]
-        return [self.task.sentence.words, self.task.sentence.spaces, layers]
+        tracks = [[own.spans, own.gold, own.predicate, own.query] for own in self.task.case.tracks]
+        return [self.task.sentence.words, self.task.sentence.spaces, tracks]
 
 
-def _is_studied(case: Case, subject: Subject) -> bool:
+def _is_studied(case: Case, prediction: Prediction) -> bool:
     """Predicates are given, so only their arguments are predictions."""
-    return not subject.missed and not subject.layer.finds_predicates
+    return not prediction.missed and not prediction.track.finds_predicates
 
 
 class Study:
@@ -65,7 +67,11 @@ class Study:
     ) -> None:
         self.runner = explainer.runner()
         self.progress = progress
-        self.cache = Cache(cache, fingerprint(explainer.nlp) + explainer.target if cache else "")
+        scope = self.runner.settings.word_scope
+        self.runner.settings = replace(self.runner.settings, scope=scope)
+        self.cache = Cache(
+            cache, digest_pipeline(explainer.nlp) + explainer.target if cache else ""
+        )
         self.samples: list[Sample] = []
         for doc in spread_over_families(docs, len(docs)):
             if len(self.samples) >= sentences:
@@ -77,7 +83,8 @@ class Study:
 
     def _sample(self, explainer: Explainer, annotated: Doc) -> list[Sample]:
         nlp, target = explainer.nlp, explainer.target
-        doc = record_to_doc(gold_record(annotated, target=target), nlp, target=target)
+        record = gold_record(annotated, target=target, reader=gold_reader(nlp, target))
+        doc = record_to_doc(record, nlp, target=target)
         frames = read_frames(doc, key=GOLD_KEY)
         if frames:
             name_predicates(doc, frames)
@@ -87,11 +94,11 @@ class Study:
         for task in explainer.tasks(doc, self.runner, _is_studied):
             if self.runner.scored_words(task):
                 starts = [
-                    s.predicate and task.sentence.indices[s.predicate[0]] for s in task.subjects
+                    s.predicate and task.sentence.indices[s.predicate[0]] for s in task.predictions
                 ]
                 subsets = [
-                    f"{senses.get(start)} {subject.span[0]}"  # type: ignore[arg-type]
-                    for start, subject in zip(starts, task.subjects, strict=True)
+                    f"{senses.get(start)} {prediction.span[0]}"  # type: ignore[arg-type]
+                    for start, prediction in zip(starts, task.predictions, strict=True)
                 ]
                 samples.append(Sample(task, family_of(annotated), subsets))
         return samples
@@ -103,12 +110,15 @@ class Study:
         def compute() -> dict[str, Any]:
             runner = replace(self.runner, settings=settings, calls=0)
             self.runner.prepare([sample.task])
+            settings.definition.check(runner)
+            start = time.process_time()
             scores = next(score_tasks([sample.task], runner))
             return {
                 "impact": scores.impact.tolist(),
                 "usefulness": scores.usefulness.tolist(),
                 "substitutes": scores.substitutes,
                 "calls": runner.calls + 1,
+                "seconds": time.process_time() - start,
             }
 
         return self.cache.get(["scores", sample.key, settings.to_dict()], compute)
@@ -180,9 +190,26 @@ class Study:
             }
         return result
 
+    def fluent_edits(self, methods: Mapping[str, Settings], count: int) -> dict[str, Any]:
+        rewording.check_methods(methods)
+        everything: dict[str, Settings | str] = {**methods, **{name: name for name in CONTROLS}}
+        rows: dict[str, list[tuple[float, float]]] = {name: [] for name in everything}
+        families: list[str] = []
+        for sample in self._each(count, "Fluent edits"):
+            key = ["edits", sample.key, self.runner.scored_words(sample.task)]
+            edits = self.cache.get(key, partial(rewording.reword, sample.task, self.runner))
+            families += [sample.family] * len(sample.subsets)
+            for name, method in everything.items():
+                rows[name] += rewording.judge(self._scores(sample, method), edits)
+        result = rewording.summarise(families, rows)
+        for name, settings in methods.items():
+            runs = [self.explain(sample, settings) for sample in self.samples[:count]]
+            result[name] |= {k: float(np.mean([r[k] for r in runs])) for k in ("calls", "seconds")}
+        return result
+
     def stability(self, name: str, settings: Settings, count: int) -> dict[str, Any] | None:
         """Agreement with the next seed; None for a method that draws nothing."""
-        if settings.method not in _SEEDED:
+        if not settings.definition.seeded:
             return None
         families: list[str] = []
         runs: tuple[list[np.ndarray], ...] = ([], [])
@@ -197,15 +224,34 @@ class Study:
         return {**score_stability(families, *runs), "shared": shared / drawn if drawn else None}
 
     def compare(
-        self, methods: Mapping[str, Settings], *, honesty: int, removal: int
+        self, methods: Mapping[str, Settings], *, honesty: int, removal: int, edits: int = 0
     ) -> dict[str, Any]:
-        """Every measure for every method, on the first `honesty` and `removal` sentences."""
-        honesty, removal = (min(count, len(self.samples)) for count in (honesty, removal))
-        result = {
-            "sentences": {"honesty": honesty, "removal": removal},
-            "families": len({sample.family for sample in self.samples[:honesty]}),
-            "honesty": {name: self.honesty(name, own, honesty) for name, own in methods.items()},
-            "removal": self.removal(methods, removal, reference=next(iter(methods))),
+        """Each measure on the first so many sentences, with every method at the same scope."""
+        methods = {
+            name: replace(own, scope=own.scope or self.runner.settings.scope)
+            for name, own in methods.items()
         }
-        stability = {name: self.stability(name, own, removal) for name, own in methods.items()}
-        return {**result, "stability": {name: own for name, own in stability.items() if own}}
+        honesty, removal, edits = (min(n, len(self.samples)) for n in (honesty, removal, edits))
+        stable = removal or edits
+        if all(
+            p.gold is None for sample in self.samples[:honesty] for p in sample.task.predictions
+        ):
+            honesty = 0
+        stability = {
+            name: self.stability(name, own, stable) for name, own in methods.items() if stable
+        }
+        return {
+            "sentences": {
+                "honesty": honesty,
+                "removal": removal,
+                "edits": edits,
+                "stability": stable,
+            },
+            "families": len({sample.family for sample in self.samples[:honesty]}),
+            "edits": self.fluent_edits(methods, edits) if edits else {},
+            "honesty": {n: self.honesty(n, own, honesty) for n, own in methods.items() if honesty},
+            "removal": self.removal(methods, removal, reference=next(iter(methods)))
+            if removal
+            else {},
+            "stability": {name: own for name, own in stability.items() if own},
+        }

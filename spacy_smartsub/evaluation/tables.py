@@ -48,10 +48,57 @@ def accuracy_tables(result: Result) -> str:
     )
 
 
+def prose_table(result: Result) -> str:
+    rows = ([name.capitalize(), own["n"], cell(own, percent=True)] for name, own in result.items())
+    return table(["Measure", "Count", "%"], rows)
+
+
+def _edit_tables(result: Result) -> list[str]:
+    edits = result["edits"]
+    header = ["Method", "Changed, %", f"Lead of {next(iter(edits))}", "Spearman"]
+    rows = (
+        [
+            name,
+            *(cell(own[key], percent=key != "spearman") for key in ("changed", "lead", "spearman")),
+            round(own.get("calls", 0)),
+            f"{own.get('seconds', 0):.2f}",
+        ]
+        for name, own in edits.items()
+    )
+    return [
+        f"Fluent edits of each span's top word, on {result['sentences']['edits']} sentences:",
+        table([*header, "Model calls a sentence", "CPU seconds"], rows),
+    ]
+
+
 def comparison_tables(result: Result) -> str:
-    sizes, removal = result["sentences"], result["removal"]
-    parts = [
-        f"Smart and Honesty, on {sizes['honesty']} sentences of {result['families']} families:",
+    sizes = result["sentences"]
+    parts = _edit_tables(result) if result["edits"] else []
+    parts += _honesty_tables(result) if result["honesty"] else []
+    parts += _removal_tables(result) if result["removal"] else []
+    if result["stability"]:
+        parts += [
+            f"Stability between two seeds, on {sizes['stability']} sentences:",
+            table(
+                ["Method", "Spearman", "Same top word, %", "Substitutes shared"],
+                (
+                    [
+                        name,
+                        cell(own["spearman"]),
+                        cell(own["same_top"], percent=True),
+                        "n/a" if own["shared"] is None else f"{own['shared']:.0%}",
+                    ]
+                    for name, own in result["stability"].items()
+                ),
+            ),
+        ]
+    return "\n".join(part if part.endswith("\n") else part + "\n" for part in parts)
+
+
+def _honesty_tables(result: Result) -> list[str]:
+    size = result["sentences"]["honesty"]
+    return [
+        f"Smart and Honesty, on {size} sentences of {result['families']} families:",
         table(
             [
                 "Method",
@@ -72,6 +119,10 @@ def comparison_tables(result: Result) -> str:
             ),
         ),
     ]
+
+
+def _removal_tables(result: Result) -> list[str]:
+    sizes, removal, parts = result["sentences"], result["removal"], list[str]()
     for key, title, percent in (
         ("flip", "Spans that the top word flips, % (higher is better)", True),
         (
@@ -88,23 +139,7 @@ def comparison_tables(result: Result) -> str:
             for name, own in removal.items()
         )
         parts += [f"{title}, on {sizes['removal']} sentences:", table(["Method", *OPERATORS], rows)]
-    if result["stability"]:
-        parts += [
-            f"Stability between two seeds, on {sizes['removal']} sentences:",
-            table(
-                ["Method", "Spearman", "Same top word, %", "Substitutes shared"],
-                (
-                    [
-                        name,
-                        cell(own["spearman"]),
-                        cell(own["same_top"], percent=True),
-                        "n/a" if own["shared"] is None else f"{own['shared']:.0%}",
-                    ]
-                    for name, own in result["stability"].items()
-                ),
-            ),
-        ]
-    return "\n".join(part if part.endswith("\n") else part + "\n" for part in parts)
+    return parts
 
 
 def shortcut_tables(result: Result) -> str:

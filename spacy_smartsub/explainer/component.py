@@ -7,19 +7,23 @@ from typing import Any, Self
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
+from thinc.api import Model
 
-from ..annotation.explanation import Explanation, Record, view_record, write_records
+from ..annotation.explanation import Explanation, view_record, write_records
+from ..annotation.schema import Record
 from ..errors import SmartsubError, check_format
+from ..neural.turns import take_turn
 from ..runtime.batching import batch_in_order
+from ..runtime.callers import callers
 from ..storage.serialization import Parts, SavedAsParts
-from .methods import peers
 from .predictors.base import Case
 from .predictors.targets import make_predictor
-from .scoring.engine import count_variants, make_records, score_tasks
+from .scoring.engine import count_variants, score_tasks
+from .scoring.records import make_records
 from .scoring.runner import Runner
-from .scoring.task import Subject, Task
+from .scoring.task import Prediction, Task
 from .selection import Selection
-from .settings import SUBSTITUTING, Settings
+from .settings import Settings
 from .substitution.encoders import blank_default_encoder
 from .substitution.source import Source
 from .substitution.table import CandidateTable
@@ -72,6 +76,10 @@ class Explainer(SavedAsParts, Pipe):
     def table(self, table: CandidateTable) -> None:
         self._source.table = table
 
+    def share_source(self, other: "Explainer") -> None:
+        """Use the table and the spare encoder that another explainer has loaded."""
+        self._source.table, self._source.spare = other._source.table, other._source.spare
+
     def __call__(self, doc: Doc) -> Doc:
         self._annotate([doc])
         return doc
@@ -98,13 +106,14 @@ class Explainer(SavedAsParts, Pipe):
         RETURNS: an explanation for each frame that has the span, or only `predicate`'s.
         """
 
-        def wanted(case: Case, subject: Subject) -> bool:
+        def wanted(case: Case, prediction: Prediction) -> bool:
             locate = case.sentence.to_words
             return (
-                locate(span.start, span.end) == subject.words
-                and span.label_ in ("", subject.span[0])
+                locate(span.start, span.end) == prediction.words
+                and span.label_ in ("", prediction.span[0])
                 and (
-                    predicate is None or locate(predicate.start, predicate.end) == subject.predicate
+                    predicate is None
+                    or locate(predicate.start, predicate.end) == prediction.predicate
                 )
             )
 
@@ -120,10 +129,7 @@ class Explainer(SavedAsParts, Pipe):
     def check(self) -> None:
         """Raise now what would otherwise fail every document: a wrong target, table or install."""
         runner = self.runner()
-        if self.settings.method in SUBSTITUTING:
-            _ = runner.chooser.encoder
-        if self.settings.method in peers.LIBRARIES:
-            peers.import_library(self.settings.method)
+        self.settings.definition.check(runner)
 
     def runner(self, settings: Settings | None = None) -> Runner:
         """The target is looked up now, since the pipeline may have changed."""
@@ -131,24 +137,42 @@ class Explainer(SavedAsParts, Pipe):
         return Runner(predictor, self.source.chooser(), settings or self.settings)
 
     def tasks(
-        self, doc: Doc, runner: Runner, wanted: Callable[[Case, Subject], bool] | None = None
+        self, doc: Doc, runner: Runner, wanted: Callable[[Case, Prediction], bool] | None = None
     ) -> list[Task]:
         tasks = (Task(case, wanted or self.selection) for case in runner.predictor.cases(doc))
-        return [task for task in tasks if task.subjects]
+        return [task for task in tasks if task.predictions]
 
     def _explain(
-        self, docs: Sequence[Doc], wanted: Callable[[Case, Subject], bool]
+        self, docs: Sequence[Doc], wanted: Callable[[Case, Prediction], bool]
     ) -> list[list[Record]]:
-        self._check_pipeline(docs)
-        runner = self.runner()
+        with take_turn():
+            self._check_pipeline(docs)
+            with take_turn(self._target_model()):
+                return self._score(docs, wanted)
+
+    def _target_model(self) -> Model | None:
+        model = getattr(dict(self.nlp.pipeline).get(self.target), "model", None)
+        return model if isinstance(model, Model) else None
+
+    def _score(
+        self, docs: Sequence[Doc], wanted: Callable[[Case, Prediction], bool]
+    ) -> list[list[Record]]:
+        runner, settings = self.runner(), self.settings.to_dict()
         nested = [self.tasks(doc, runner, wanted) for doc in docs]
         for tasks in nested:
             self._check_cost(tasks, runner)
         scores = score_tasks([task for tasks in nested for task in tasks], runner)
         return [
-            [r for task in tasks for r in make_records(task, next(scores), runner, self.target)]
+            [r for task in tasks for r in make_records(task, next(scores), settings, self.target)]
             for tasks in nested
         ]
+
+    def _follow_caller(self) -> None:
+        """A component that a config sources must explain the target that it now stands beside."""
+        for nlp in callers(Language.__call__, Language.pipe):
+            if any(pipe is self for _, pipe in nlp.components):
+                self.nlp = self._source.nlp = nlp
+                return
 
     def _check_pipeline(self, docs: Sequence[Doc]) -> None:
         if any(doc.vocab is not self.nlp.vocab for doc in docs):
@@ -157,6 +181,7 @@ class Explainer(SavedAsParts, Pipe):
                 "that one's model. Add a new explainer with nlp.add_pipe instead of source=, "
                 "and make Docs with nlp.vocab."
             )
+        self._follow_caller()
         names = self.nlp.pipe_names
         if {self.name, self.target} <= set(names) and names.index(self.target) > names.index(
             self.name
@@ -181,7 +206,7 @@ class Explainer(SavedAsParts, Pipe):
     def to_parts(self) -> dict[str, bytes]:
         """The table, and the default encoder if that chooses substitutes, for offline use."""
         parts, source = {}, self.source
-        needs_words = self.settings.method in SUBSTITUTING or self.settings.scope == "content"
+        needs_words = self.settings.definition.uses_table or self.settings.word_scope == "content"
         if source.table is not None or (needs_words and self.nlp.lang == "en"):
             parts[_TABLE] = self.table.to_bytes()
             own = source.own_encoder()

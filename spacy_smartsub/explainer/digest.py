@@ -8,15 +8,18 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
+from ..huggingface.component import TransformersPipe
 from ..srl.component import SemanticRoleLabeller
 from .component import Explainer
 
 
-def fingerprint(nlp: Language) -> str:
+def digest_pipeline(nlp: Language) -> str:
     """Saved bytes would not do: they hold paths and ids that change from process to process."""
     digest = hashlib.sha256()
     for name, pipe in nlp.pipeline:
-        digest.update(name.encode())
+        # What an explainer does is told by its settings, which callers record themselves.
+        settings = None if isinstance(pipe, Explainer) else getattr(pipe, "cfg", None)
+        digest.update(json.dumps([name, settings], sort_keys=True, default=str).encode())
         for part in _parts(pipe):
             digest.update(part)
     return digest.hexdigest()
@@ -27,6 +30,11 @@ def _parts(pipe: Any) -> Iterator[bytes]:
         yield pipe.table.to_bytes()
     if isinstance(pipe, SemanticRoleLabeller):
         yield json.dumps([pipe.label_data, pipe.domain, pipe.precision, pipe.descriptions]).encode()
+    if isinstance(pipe, TransformersPipe):
+        tensors = pipe.classifier.module.state_dict().values()
+        yield from (tensor.float().cpu().numpy().tobytes() for tensor in tensors)
+    if isinstance(patterns := getattr(pipe, "patterns", None), list):
+        yield json.dumps(patterns, sort_keys=True, default=str).encode()
     model: Any = getattr(pipe, "model", None)
     for node in model.walk() if hasattr(model, "walk") else ():
         for name in node.param_names:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from ..annotation.frames import current_spans
 from ..annotation.roles import normalise_role
 from ..text.inflection import possible_lemmas
+from ..text.terms import spell_predicate
 from .predictors.base import Case
-from .scoring.task import Subject
+from .scoring.task import Prediction
 
 SPANS_KEY = "smartsub_spans"
 
@@ -22,20 +23,23 @@ class Selection:
     labels: Sequence[str] | None = None
     predicates: Sequence[str] | None = None
 
-    def __call__(self, case: Case, subject: Subject) -> bool:
-        sentence, label = case.sentence, subject.span[0]
+    def __call__(self, case: Case, prediction: Prediction) -> bool:
+        sentence, label = case.sentence, prediction.span[0]
         if self.labels is not None and label not in {
             *self.labels,
             *map(normalise_role, self.labels),
         }:
             return False
         if self.predicates is not None:
-            word = sentence.words[subject.predicate[0]].lower() if subject.predicate else ""
-            if not {wanted.lower() for wanted in self.predicates} & set(possible_lemmas(word)):
+            place = prediction.predicate
+            word = spell_predicate(sentence.words, *place) if place else ""
+            names = {spell_predicate([wanted], 0, 1) for wanted in self.predicates}
+            if not names & set(possible_lemmas(word)):
                 return False
         if SPANS_KEY not in sentence.doc.spans:
             return True
         return any(
-            sentence.to_words(span.start, span.end) == subject.words and span.label_ in ("", label)
+            sentence.to_words(span.start, span.end) == prediction.words
+            and span.label_ in ("", label)
             for span in current_spans(sentence.doc.spans[SPANS_KEY])
         )

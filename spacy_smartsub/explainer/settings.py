@@ -1,42 +1,47 @@
-"""How to explain: the method and its settings, with their defaults."""
+"""How to explain. Each setting is declared here, and the config and the flags follow from it."""
 
-from dataclasses import asdict, dataclass, fields
-from typing import Any
+import inspect
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any
 
+from .. import registry
 from ..errors import SmartsubError
+from ..runtime.signatures import Function, add_parameters
 
-SUBSTITUTING = ("smart", "original", "random", "shapley")
-RANKINGS = ("alpha", "grad", "alpha_grad")
-METHODS = (*SUBSTITUTING, "delete", "mask", "lime", "shap", "attention", *RANKINGS)
+if TYPE_CHECKING:
+    from .methods.base import Method
 
-_CHOICES = {
-    "method": METHODS,
-    "scope": ("content", "all"),
-    "pooling": ("sum", "mean"),
-    "similarity": ("cosine", "cosine_module"),
-    "hypothesis": ("unrelated", "opposite"),
-}
-# LIME's and SHAP's are their libraries' own.
-_SAMPLES = {"smart": 8, "shapley": 16, "lime": 5000, "shap": 500}
+
+def _setting(default: Any, help: str, *choices: str) -> Any:
+    return field(default=default, metadata={"help": help, "choices": choices})
 
 
 @dataclass(frozen=True)
 class Settings:
-    method: str = "smart"
-    scope: str = "content"
-    samples: int | None = None
-    seed: int = 0
-    pooling: str = "sum"
-    similarity: str = "cosine_module"
-    hypothesis: str = "unrelated"
-    relative: bool = False
-    mask_token: str | None = None
-    backdrop: float = 0.0
+    """A setting that is None is left to the method."""
+
+    method: str = _setting("smart", "How words are taken away.")
+    scope: str | None = _setting(None, "The words to score.", "all", "content")
+    samples: int | None = _setting(None, "Substitutes a word, or the method's own samples.")
+    seed: int = _setting(0, "Seeds the draw of substitutes.")
+    pooling: str = _setting("sum", "How a word's pieces are joined.", "sum", "mean")
+    similarity: str = _setting("cosine_module", "Between words.", "cosine", "cosine_module")
+    hypothesis: str = _setting("unrelated", "What a substitute is.", "unrelated", "opposite")
+    relative: bool = _setting(False, "Score relative changes of probability.")
+    mask_token: str | None = _setting(None, "What a masked word becomes. Default: the model's own.")
+    backdrop: float = _setting(0.0, "For smart: rescore idle words with this share replaced.")
+    language_model: str | None = _setting(None, "For fluent: a masked language model's name.")
 
     def __post_init__(self) -> None:
-        for name, choices in _CHOICES.items():
-            if (value := getattr(self, name)) not in choices:
-                raise SmartsubError(f"Unknown {name} {value!r}. Choose from {', '.join(choices)}.")
+        if self.method not in registry.methods:
+            known = ", ".join(registry.methods.get_all())
+            raise SmartsubError(f"Unknown method {self.method!r}. Choose from {known}.")
+        for setting in fields(self):
+            value, choices = getattr(self, setting.name), setting.metadata["choices"]
+            if choices and value not in (*choices, setting.default):
+                raise SmartsubError(
+                    f"Unknown {setting.name} {value!r}. Choose from {', '.join(choices)}."
+                )
         if self.samples is not None and not (isinstance(self.samples, int) and self.samples > 0):
             raise SmartsubError(f"samples must be a whole number above 0, not {self.samples!r}.")
         if not isinstance(self.seed, int):
@@ -47,16 +52,41 @@ class Settings:
             raise SmartsubError("mask_token is blank. To remove words, use method='delete'.")
 
     @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        return {setting.name: setting.default for setting in fields(cls)}
+
+    @classmethod
     def create(cls, **values: Any) -> "Settings":
-        names = [field.name for field in fields(cls)]
-        if unknown := sorted(set(values) - set(names)):
-            raise SmartsubError(f"Unknown setting {unknown[0]!r}. Choose from {', '.join(names)}.")
+        if unknown := sorted(set(values) - set(cls.defaults())):
+            known = ", ".join(cls.defaults())
+            raise SmartsubError(f"Unknown setting {unknown[0]!r}. Choose from {known}.")
         return cls(**values)
+
+    def for_method(self, name: str) -> "Settings":
+        """name: a method's, or "lime:600" to set its samples too."""
+        method, _, samples = name.rpartition(":")
+        if method and samples.isdecimal():
+            return replace(self, method=method, samples=int(samples))
+        return replace(self, method=name)
+
+    @property
+    def definition(self) -> "Method":
+        return registry.methods.get(self.method)
 
     @property
     def n_samples(self) -> int:
-        """Substitutes a word; orders of the words for `shapley`; variants for LIME and SHAP."""
-        return self.samples or _SAMPLES.get(self.method, 1)
+        return self.samples or self.definition.samples
+
+    @property
+    def word_scope(self) -> str:
+        return self.scope or self.definition.scope
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "samples": self.n_samples}
+        return {**asdict(self), "scope": self.word_scope, "samples": self.n_samples}
+
+
+def with_settings(function: Function) -> Function:
+    """Spell out a factory's `**settings` in its signature, against which spaCy checks a config."""
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    extra = [inspect.Parameter(s.name, keyword, annotation=s.type) for s in fields(Settings)]
+    return add_parameters(function, extra)

@@ -12,13 +12,13 @@ from spacy.language import Language
 from spacy.util import minibatch
 
 from ..corpus.formats.jsonl import Item
-from ..corpus.inputs import input_files, read_items
+from ..corpus.inputs import InputOptions, input_files
 from ..errors import SmartsubError
-from ..explainer.digest import fingerprint
+from ..explainer.digest import digest_pipeline
 from ..runtime.extras import require
 from ..runtime.progress import Progress, silent
-from .job import Job, explainers
-from .shards import Shards, digest_files
+from .job import Job, explainers, read_for
+from .shards import Shards, digest_files, digest_package
 from .worker import ShardResult, error_record, run_shard
 
 
@@ -62,6 +62,8 @@ class Cluster:
 class Summary:
     written: int = 0
     skipped: int = 0
+    # Shards in which every document failed.
+    failed: int = 0
     errors: int = 0
 
 
@@ -72,6 +74,7 @@ def explain_corpus(
     cluster: Cluster,
     *,
     shard_size: int,
+    options: InputOptions | None = None,
     progress: Progress = silent,
 ) -> Summary:
     dask = require("distributed", extra="dask", purpose="A corpus run")
@@ -79,30 +82,37 @@ def explain_corpus(
         raise SmartsubError(
             f"{output}: lies inside the input, and would be read as input next time."
         )
-    files, nlp = input_files(source), job.load()
+    options = options or InputOptions()
+    files, nlp = input_files(source, options), job.load()
     if not all(file.is_file() for file in files):
         raise SmartsubError(
             f"{source}: a corpus run reads its input twice, so it needs real files."
         )
-    manifest = {"settings": _settings(nlp), "weights": fingerprint(nlp), "shard size": shard_size}
-    target = explainers(nlp)[0].target
+    digest = digest_pipeline(nlp)
+    manifest: dict[str, Any] = {
+        "settings": _settings(nlp),
+        "weights or pipe settings": digest,
+        "shard size": shard_size,
+    }
+    manifest |= {"package code": digest_package(), "input options": vars(options)}
+    documents = read_for(nlp, source, options)
     del nlp
     summary = Summary()
     with Shards.open(output, {**manifest, "input": digest_files(files)}) as shards:
 
         def unfinished() -> Iterator[tuple[int, list[Item]]]:
-            for number, items in enumerate(
-                minibatch(read_items(source, target=target), shard_size)
-            ):
+            for number, items in enumerate(minibatch(documents, shard_size)):
                 if shards.is_done(number):
                     summary.skipped += 1
                 else:
                     yield number, items
 
-        results = _run(dask, cluster, (job, manifest["weights"], cluster.threads), unfinished())
+        results = _run(dask, cluster, (job, digest, cluster.threads), unfinished())
         for number, (lines, errors) in progress(results, None, "Shards"):
             shards.write(number, lines, errors)
-            summary.written += 1
+            summary.written += bool(lines)
+            summary.failed += not lines
+        shards.finish(summary.written + summary.skipped + summary.failed)
         summary.errors = shards.collect_errors()
     return summary
 

@@ -1,18 +1,21 @@
 """What to run on each document, in a form that can be sent to a worker."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..api import load
+from ..api.loading import load
 from ..corpus.formats.jsonl import Item
+from ..corpus.inputs import InputOptions, read_items
 from ..corpus.records import record_to_doc
 from ..errors import SmartsubError
 from ..explainer.component import Explainer
+from ..explainer.predictors.targets import gold_reader
 from ..runtime.batching import batch_in_order
 from ..srl.component import SemanticRoleLabeller
 
@@ -32,40 +35,83 @@ class Job:
     explainer: dict[str, Any] = field(default_factory=dict)
     gpu_id: int = -1
 
-    def load(self) -> Language:
+    @property
+    def changes(self) -> dict[str, Any]:
+        """The explainer's own, with the base encoder that it shares with srl."""
+        base = {"base_encoder": self.srl["base_encoder"]} if "base_encoder" in self.srl else {}
+        return {**base, **self.explainer}
+
+    def load_models(self) -> Language:
+        """The pipeline on its device, with its explainers as they were saved."""
         if self.gpu_id >= 0:
             try:
                 spacy.require_gpu(self.gpu_id)
             except ValueError as error:
                 raise SmartsubError(f"--gpu-id {self.gpu_id}: {error}") from error
         nlp = load(self.model)
-        for pipe in (pipe for _, pipe in nlp.pipeline if isinstance(pipe, SemanticRoleLabeller)):
-            pipe.configure(**self.srl)
-            _ = pipe.head  # A missing base encoder is no document's fault.
-        own = [name for name, pipe in nlp.pipeline if isinstance(pipe, Explainer)]
-        if own and self.methods == () and not self.explainer:
-            for explainer in explainers(nlp):
-                explainer.check()
-            return nlp
-        saved = dict(nlp.get_pipe_config(own[0])) if own else {}
-        saved.pop("factory", None)
-        old: list[Any] = [nlp.remove_pipe(name)[1] for name in own]
-        if self.methods is not None:
-            for i, method in enumerate(
-                dict.fromkeys(self.methods) or [saved.get("method", "smart")]
-            ):
-                config = {**saved, "on_demand": False, **self.explainer, "method": method}
-                config.setdefault("base_encoder", self.srl.get("base_encoder"))
-                name = "smartsub_explainer" + (f"_{method}" if i else "")
-                new: Any = nlp.add_pipe("smartsub_explainer", name, config=config)
-                if old and "candidates" not in self.explainer:
-                    new.source.table, new.source.spare = old[0].source.table, old[0].source.spare
-                new.check()
+        configure_labellers(nlp, self.srl)
         return nlp
+
+    def load(self) -> Language:
+        nlp = self.load_models()
+        if self.methods is None:
+            for explainer in explainers(nlp):
+                nlp.remove_pipe(explainer.name)
+        else:
+            set_explainers(nlp, self.methods, self.changes)
+        return nlp
+
+
+def labellers(nlp: Language) -> list[SemanticRoleLabeller]:
+    return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, SemanticRoleLabeller)]
+
+
+def load_labeller(model: str, settings: Mapping[str, Any], gpu_id: int = -1) -> Language:
+    """A pipeline that has an srl, without its explainers."""
+    nlp = Job(model, None, dict(settings), gpu_id=gpu_id).load()
+    if not labellers(nlp):
+        raise SmartsubError(f"The pipeline {model!r} has no srl component: {nlp.pipe_names}.")
+    return nlp
+
+
+def configure_labellers(nlp: Language, settings: Mapping[str, Any]) -> None:
+    for pipe in labellers(nlp):
+        pipe.configure(**settings)
+        _ = pipe.head  # A missing base encoder is no document's fault.
+
+
+def set_explainers(nlp: Language, methods: Sequence[str], changes: Mapping[str, Any]) -> None:
+    """Rebuild each explainer with the changes; or with `methods`, the first one for each."""
+    old: list[Explainer | None] = [*explainers(nlp)] or [None]
+    if methods:
+        first = old[0].name if old[0] else "smartsub_explainer"
+        plans = [
+            (old[0], f"{first}_{method}" if i else first, {"method": method})
+            for i, method in enumerate(dict.fromkeys(methods))
+        ]
+    else:
+        plans = [(model, model.name if model else "smartsub_explainer", {}) for model in old]
+    configs = [dict(nlp.get_pipe_config(model.name)) if model else {} for model, _, _ in plans]
+    for explainer in filter(None, old):
+        nlp.remove_pipe(explainer.name)
+    for (model, name, method), saved in zip(plans, configs, strict=True):
+        saved.pop("factory", None)
+        config = {**saved, "on_demand": False, **changes, **method}
+        new: Any = nlp.add_pipe("smartsub_explainer", name, config=config)
+        if model is not None and "candidates" not in changes:
+            new.share_source(model)
+        new.check()
 
 
 def explainers(nlp: Language) -> list[Explainer]:
     return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Explainer)]
+
+
+def read_for(nlp: Language, path: Path, options: InputOptions) -> Iterator[Item]:
+    """The documents of a file or folder, with the gold that the pipeline's target needs."""
+    target = next((explainer.target for explainer in explainers(nlp)), None)
+    gold = gold_reader(nlp, target) if target else None
+    return read_items(path, options, target=target or "srl", gold=gold)
 
 
 def make_doc(nlp: Language, item: Item) -> Doc:
@@ -97,4 +143,4 @@ def _process_alone(nlp: Language, item: Item) -> Doc | SmartsubError:
 
 
 def _size(item: Item) -> int:
-    return len(item.content if isinstance(item.content, str) else item.content["text"])
+    return len(item.content if isinstance(item.content, str) else item.content.get("text") or "")

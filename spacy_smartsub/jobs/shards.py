@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,11 +12,13 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..corpus.formats.jsonl import format_record
-from ..errors import SmartsubError, check_format
-from ..storage.files import atomic, write_text
+from ..errors import SmartsubError, SmartsubWarning, check_format
+from ..storage.files import atomic, write_bytes, write_text
 
-FORMAT = 1
+FORMAT = 2
 ERRORS = "errors.jsonl"
+# Holds the number of shards, once a run has been through all its input.
+_FINISHED = ".finished"
 
 
 def digest_files(files: Sequence[Path]) -> str:
@@ -26,9 +29,16 @@ def digest_files(files: Sequence[Path]) -> str:
     return digest.hexdigest()
 
 
-def result_files(folder: Path) -> list[Path] | None:
-    """The shards of a corpus run, without its errors file; None for any other path."""
-    return sorted(folder.glob("part-*.jsonl")) if (folder / "manifest.json").is_file() else None
+def digest_package() -> str:
+    """Any change to this package's code may change its results, whatever its version says."""
+    return digest_files(sorted(Path(__file__).parents[1].rglob("*.py")))
+
+
+def result_files(folder: Path) -> tuple[list[Path], list[str]]:
+    """The shards of a corpus run, and why it may not be whole. Any other path has neither."""
+    if not (folder / "manifest.json").is_file():
+        return [], []
+    return sorted(folder.glob("part-*.jsonl")), list(Shards(folder).problems())
 
 
 class Shards:
@@ -63,11 +73,12 @@ class Shards:
                 )
             write_text(path, json.dumps(manifest, indent=1))
             return
-        try:
-            stored = dict(json.loads(path.read_bytes()))
-        except (ValueError, TypeError) as error:
-            raise SmartsubError(f"{path}: is damaged ({error}).") from error
-        check_format(stored.get("format"), FORMAT, str(path))
+        stored = self._manifest()
+        if stored["format"] < FORMAT:
+            raise SmartsubError(
+                f"{self.folder}: was begun by an older release, whose results must not be mixed "
+                "with these. `smartsub report` still reads it; to run again, name a new folder."
+            )
         if changed := [key for key, value in manifest.items() if stored.get(key) != value]:
             raise SmartsubError(
                 f"{self.folder}: holds results for other {' and '.join(changed)}, which must not "
@@ -77,16 +88,56 @@ class Shards:
     def _path(self, number: int) -> Path:
         return self.folder / f"part-{number:07d}.jsonl"
 
+    def _manifest(self) -> dict[str, Any]:
+        path = self.folder / "manifest.json"
+        try:
+            stored = dict(json.loads(path.read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise SmartsubError(f"{path}: is damaged ({error}).") from error
+        check_format(stored.get("format"), FORMAT, str(path))
+        return stored
+
+    def _checksum(self, number: int) -> Path:
+        return self.folder / ".checksums" / self._path(number).stem
+
+    def _is_whole(self, number: int) -> bool:
+        path, checksum = self._path(number), self._checksum(number)
+        return path.exists() and checksum.exists() and checksum.read_text() == digest_files([path])
+
     def is_done(self, number: int) -> bool:
-        return self._path(number).exists()
+        if not (is_whole := self._is_whole(number)) and self._path(number).exists():
+            message = f"{self._path(number)}: was cut short or changed, and is made again."
+            warnings.warn(message, SmartsubWarning, stacklevel=2)
+        return is_whole
+
+    def problems(self) -> Iterator[str]:
+        """Why the shards may not hold all of the input."""
+        if self._manifest()["format"] == 1:
+            yield "is from a release that kept no record of whether a run finished."
+        elif not (self.folder / _FINISHED).exists():
+            yield "the run is unfinished. Repeat its command to finish it."
+        else:
+            count = int((self.folder / _FINISHED).read_text())
+            if bad := [self._path(n).name for n in range(count) if not self._is_whole(n)]:
+                yield f"{', '.join(bad[:5])}: missing or cut short. Repeat the run's command."
+        if (self.folder / ERRORS).exists():
+            yield f"some text was left out. {ERRORS} gives the reasons."
+
+    def finish(self, count: int) -> None:
+        write_text(self.folder / _FINISHED, str(count))
 
     def write(self, number: int, lines: Sequence[str], errors: Sequence[dict[str, Any]]) -> None:
+        """A shard in which every document failed is not done: the cause may be the machine's."""
         own_errors = self.folder / ".errors" / self._path(number).name
         if errors:
             write_text(own_errors, "".join(map(format_record, errors)))
         else:
             own_errors.unlink(missing_ok=True)
-        write_text(self._path(number), "".join(lines))
+        if lines:
+            data = "".join(lines).encode()
+            checksum = hashlib.sha256(hashlib.sha256(data).digest()).hexdigest()
+            write_text(self._checksum(number), checksum)
+            write_bytes(self._path(number), data)
 
     def collect_errors(self) -> int:
         """Write the errors file, if there are errors. RETURNS: how many."""

@@ -10,13 +10,15 @@ from spacy.language import Language
 from ..corpus.formats.jsonl import Item, format_record
 from ..corpus.records import doc_to_record
 from ..errors import SmartsubError
-from ..explainer.digest import fingerprint
+from ..explainer.digest import digest_pipeline
+from ..runtime.process import claim_process, pin_codecs
+from ..text.sentences import get_sentences, why_left_out
 from .job import Job, process
 
 # The lines of a shard, and its errors.
 ShardResult = tuple[list[str], list[dict[str, Any]]]
 
-# A pipeline is not thread-safe; torch uses the worker's threads instead.
+# One shard runs at a time; torch uses the worker's threads instead.
 _LOCK = threading.Lock()
 _LOADED: dict[tuple[str, str], Language] = {}
 
@@ -29,8 +31,10 @@ def run_shard(job: Job, weights: str, threads: int | None, items: Sequence[Item]
         key = (repr(job), weights)
         if key not in _LOADED:
             _LOADED.clear()
+            claim_process()
+            pin_codecs()
             nlp = job.load()
-            if fingerprint(nlp) != weights:
+            if digest_pipeline(nlp) != weights:
                 raise SmartsubError(f"A worker's copy of {job.model!r} differs from the client's.")
             _LOADED[key] = nlp
         lines, errors = [], []
@@ -39,6 +43,8 @@ def run_shard(job: Job, weights: str, threads: int | None, items: Sequence[Item]
                 errors.append(error_record(item, str(result).removeprefix(f"{item.where}: ")))
             else:
                 lines.append(format_record(doc_to_record(result)))
+                reasons = filter(None, map(why_left_out, get_sentences(result)))
+                errors += [error_record(item, reason) for reason in reasons]
         return lines, errors
 
 

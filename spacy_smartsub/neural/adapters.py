@@ -54,4 +54,4 @@ def merge(encoder: nn.Module, factors: Factors) -> None:
     """Add the changes to the matrices, which leaves a plain encoder."""
     for name, (down, up) in factors.items():
         weight = encoder.get_parameter(f"{name}.weight")
-        weight += (up @ down).to(weight)
+        weight.add_((up @ down).to(weight))

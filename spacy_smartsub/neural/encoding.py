@@ -1,13 +1,10 @@
 """Running a `tok2vec` layer on bare sentences, each one unaware of the others."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
-import torch
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 from thinc.api import Model
@@ -18,14 +15,6 @@ from ..text.sentences import Words, set_sentence_starts
 WINDOW_BYTES = 500
 # Training shows few longer sentences, and the encoder reads them badly.
 WINDOW_WORDS = 100
-
-# PyTorch's CPU library keeps a kernel for each of the last 1,024 tensor shapes. Our batches keep
-# changing shape, and those kernels pin freed memory in place, so that the process would grow.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
-
-if hasattr(os, "register_at_fork"):
-    # OpenMP's thread pool does not survive a fork: nlp.pipe(n_process=2) would hang.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def sentence_windows(docs: Sequence[Doc]) -> list[list[Span]]:
@@ -90,48 +79,3 @@ def encode(
         tok2vec.ops.xp.concatenate(vectors),
         lambda gradient: backprop(tok2vec.ops.unflatten(gradient, lengths)),
     )
-
-
-@contextmanager
-def plain_attention(module: Any) -> Iterator[None]:
-    """Run a Hugging Face model without its fused attention kernel."""
-    implementation = module.config._attn_implementation
-    module.set_attn_implementation("eager")
-    try:
-        yield
-    finally:
-        module.set_attn_implementation(implementation)
-
-
-@contextmanager
-def fast_training(module: Any, *, bfloat16: bool = True) -> Iterator[None]:
-    """A Hugging Face model's training pass, about three times as fast on a recent CPU."""
-    if module.device.type != "cpu":
-        yield
-        return
-    # bfloat16 is far slower than float32 on a CPU without instructions for it. And the fused
-    # attention kernel's backward pass is ten times slower than the plain one.
-    halve = bfloat16 and torch.cpu._is_avx512_bf16_supported()
-    with (
-        plain_attention(module),
-        module.register_forward_hook(_to_float32),
-        torch.autocast("cpu", enabled=halve),
-    ):
-        yield
-
-
-def _to_float32(module: Any, inputs: Any, outputs: Any) -> None:
-    for name, value in list(outputs.items()):
-        if isinstance(value, torch.Tensor):
-            outputs[name] = value.float()
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Rounding depends on the number of threads; with one, it is the same in every process."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)

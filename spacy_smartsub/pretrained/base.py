@@ -46,6 +46,23 @@ def fetch_encoder(name: str, model_config: Any = None, **tokenizer_config: Any) 
     )
 
 
+def fetch_config(name: str) -> Any:
+    from transformers import AutoConfig
+
+    failure: Exception | None = None
+    for cached_only in (True, False):
+        try:
+            return AutoConfig.from_pretrained(
+                name, local_files_only=cached_only, trust_remote_code=False
+            )
+        except Exception as error:
+            failure = error
+    raise SmartsubError(
+        f"Could not load the model {name!r}: no such folder, not on huggingface.co, or it needs "
+        f"code of its own, which is never run. Cause: {str(failure).strip().splitlines()[0]}"
+    ) from failure
+
+
 def fetch_model(
     name: str,
     kind: str,

@@ -1,8 +1,10 @@
 """The `srl` pipe."""
 
 import json
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -13,21 +15,23 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example
-from thinc.api import Model, Optimizer
+from thinc.api import Adam, Model, Optimizer
 
 from ..annotation.frames import Frame, write_frames
 from ..annotation.roles import normalise_role
 from ..corpus.formats.frame_files import read_descriptions
-from ..errors import SmartsubError
-from ..neural.encoding import Words, encode, find_listeners
+from ..errors import SmartsubError, SmartsubWarning
+from ..neural.encoding import encode, find_listeners
+from ..neural.turns import take_turn
 from ..pretrained import DOMAINS, MODELS
 from ..pretrained.packing import read_description
 from ..runtime.batching import batch_by_length
 from ..runtime.extras import require
 from ..storage.serialization import Parts, SavedAsParts
-from ..text.sentences import Sentence, fits, get_sentences, set_sentence_starts
+from ..text.inflection import dictionary_lemmas
+from ..text.sentences import Sentence, Words, fits, get_sentences, set_sentence_starts
 from ..text.splitting_rules import split_by_rules
-from . import weights
+from . import state
 from .architecture import get_head
 from .imitation import observe
 from .inference import Reading
@@ -35,12 +39,13 @@ from .int8 import Int8Encoder
 from .labelling import label_sentences, named_predicates
 from .labels import Labels
 from .network import Head
-from .targets import Targets
-from .training import finish_update, listen, update_model
+from .rehearsal import Rehearsal, own_texts
+from .targets import Targets, make_targets
+from .training import finish_update, learn_targets, listen, update_model
 
 
 @dataclass
-class Prediction:
+class Labelled:
     """What `predict` found in one Doc."""
 
     sentences: list[Sentence]
@@ -77,6 +82,8 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         self._base_encoder: str | None = None
         self._frame_files: str | None = None
         self._fast_encoder: Int8Encoder | None = None
+        self._rehearsal: Rehearsal | None = None
+        self._before: tuple[SemanticRoleLabeller, Optimizer] | None = None
         self.configure(
             domain=domain, precision=precision, base_encoder=base_encoder, frame_files=frame_files
         )
@@ -116,22 +123,24 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         return head
 
     def _load_pretrained(self) -> None:
-        if self._frame_files:
-            self.descriptions, self._frame_files = read_descriptions(Path(self._frame_files)), None
-        if self.cfg["pretrained"] and get_head(self.model) is None:
-            self.load_packed(MODELS[self.cfg["pretrained"]])
+        with take_turn(self.model):
+            if self._frame_files:
+                self.descriptions = read_descriptions(Path(self._frame_files))
+                self._frame_files = None
+            if self.cfg["pretrained"] and get_head(self.model) is None:
+                self.load_packed(MODELS[self.cfg["pretrained"]])
 
     def load_packed(self, folder: Path, *, keep_adapters: bool = False) -> None:
         """Take on the weights that `smartsub pack` wrote."""
         self._set_schema(
-            weights.load_pretrained(
+            state.load_pretrained(
                 self.model, folder, self._base_encoder, keep_adapters=keep_adapters
             )
         )
 
     def _set_schema(self, schema: Labels) -> None:
         self.schema = schema
-        self._fast_encoder = None
+        self._fast_encoder = self._rehearsal = None
         for label in ("V", *schema.roles):
             self.vocab.strings.add(label)
 
@@ -153,7 +162,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
             return 0
         self._set_schema(Labels.from_dict({**data, "roles": [*data["roles"], role]}))
         if get_head(self.model) is not None:
-            weights.grow_head(self.model, self.schema)
+            state.grow_head(self.model, self.schema)
         return 1
 
     def read(self, sentences: Sequence[Words], docs: list[Doc] | None = None) -> Reading:
@@ -173,16 +182,23 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
             self._fast_encoder = Int8Encoder(self.tok2vec)
         return self._fast_encoder.installed()
 
-    def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
-        docs, head = list(docs), self.head
+    def predict(self, docs: Iterable[Doc]) -> list[Labelled]:
+        docs = list(docs)
+        with take_turn(self.model):
+            return self._predict(docs)
+
+    def _predict(self, docs: list[Doc]) -> list[Labelled]:
+        head = self.head
         named = [named_predicates(doc) for doc in docs]
         # Only a head from format 1 has no word on phrases.
         split = None if "phrase_width" in self.model.attrs["head_sizes"] else split_by_rules
         predictions = [
-            Prediction(get_sentences(doc, unbroken=[(s.start, s.end) for s in own], split=split))
+            Labelled(get_sentences(doc, unbroken=[(s.start, s.end) for s in own], split=split))
             for doc, own in zip(docs, (spans or () for spans in named), strict=True)
         ]
         work = [(i, s) for i, p in enumerate(predictions) for s in p.sentences if fits(s)]
+        for _, sentence in work:
+            _warn_of_glued_stop(sentence)
         shared = None
         if work and find_listeners(self.model):
             shared = listen(self.model, docs, is_train=False)[0]
@@ -209,7 +225,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
                 predictions[i].word_classes.update(zip(sentence.indices, classes, strict=True))
         return predictions
 
-    def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
+    def set_annotations(self, docs: Iterable[Doc], predictions: list[Labelled]) -> None:
         """Write the frames; also sentences and tags, if the pipeline has no other source."""
         others = {
             attribute
@@ -235,11 +251,13 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         nlp: Language | None = None,
         labels: dict[str, Any] | None = None,
         aliases: str | None = None,
+        rehearse: bool = False,
     ) -> None:
         """Prepare for training. With `pretrained` set, its weights stay and new labels are added.
 
         labels: `label_data`, instead of reading the labels from the examples.
         aliases: a JSON file that maps each PropBank sense to the words that may have it.
+        rehearse: freeze the pretrained encoder, and keep the head as it was on other text.
         """
         examples = list(get_examples())
         if self.cfg["pretrained"]:
@@ -252,10 +270,22 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
             known: Any = srsly.read_json(aliases) if aliases else {}
             self._set_schema(self.schema.extend((e.reference for e in examples), known))
         if self.cfg["pretrained"]:
-            weights.grow_head(self.model, self.schema)
+            state.grow_head(self.model, self.schema)
         else:
             sample = islice((e.predicted for e in examples if len(e.predicted)), 10)
-            weights.initialize_model(self.model, self.schema, list(sample))
+            state.initialize_model(self.model, self.schema, list(sample))
+        if rehearse:
+            if not self.cfg["pretrained"]:
+                raise SmartsubError("rehearse = true needs pretrained weights to keep.")
+            docs = map(self._nlp.make_doc, own_texts())
+            self._rehearsal = Rehearsal(self.model, self.schema, self.vocab, self.domain)
+            self._rehearsal.memorise([Sentence.from_range(doc, 0, len(doc)) for doc in docs])
+
+    def learn_labels(self, docs: Iterable[Doc]) -> None:
+        """Add the roles and senses of annotated Docs to a trained model."""
+        self._load_pretrained()
+        self._set_schema(self.schema.extend(docs, {}))
+        state.grow_head(self.model, self.schema)
 
     def update(
         self,
@@ -267,9 +297,44 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
     ) -> dict[str, float]:
         losses = {} if losses is None else losses
         head = self.head
-        loss = update_model(self.model, head, self.schema, list(examples), drop=drop)
+        if self._rehearsal is None:
+            loss = update_model(self.model, head, self.schema, list(examples), drop=drop)
+        else:
+            lessons = [t for example in examples for t in make_targets(example, self.schema)]
+            loss = self._rehearsal.learn(self._rehearsal.surround(lessons)) if lessons else 0.0
         losses[self.name] = losses.get(self.name, 0.0) + loss
         if sgd not in (None, False):
+            self.finish_update(sgd)
+        return losses
+
+    @property
+    def _rehearsal_model(self) -> Model | None:
+        return self._before[0].model if self._before else None
+
+    @_rehearsal_model.setter
+    def _rehearsal_model(self, model: Model) -> None:
+        """`nlp.resume_training` sets this to a copy, perhaps from before the weights loaded."""
+        before = copy(self)
+        before.model, before._before, before._fast_encoder = model, None, None
+        self._before = before, Adam(use_averages=False)
+
+    def rehearse(
+        self, examples: Iterable[Example], *, sgd: Any = None, losses: Any = None, **_: Any
+    ) -> dict[str, float]:
+        """Move towards what the model said of these texts when `nlp.resume_training` was called."""
+        if self._before is None or find_listeners(self.model):
+            raise SmartsubError(
+                "To rehearse, srl needs an encoder of its own, and nlp.resume_training() first."
+            )
+        (before, optimizer), losses = self._before, {} if losses is None else losses
+        sentences = [s for example in examples for s in get_sentences(example.predicted) if fits(s)]
+        if targets := before.observe(sentences):
+            loss = learn_targets(self.model, self.head, self.schema, targets, dropout=False)
+            losses[self.name] = losses.get(self.name, 0.0) + loss
+        if sgd is not None and not isinstance(sgd, Optimizer):
+            # nlp.rehearse passes a stand-in that applies gradients after torch has cleared them.
+            optimizer.learn_rate, sgd = sgd.learn_rate, optimizer
+        if sgd is not None:
             self.finish_update(sgd)
         return losses
 
@@ -288,15 +353,28 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
 
     def to_parts(self) -> dict[str, bytes]:
         self._load_pretrained()
-        parts = weights.save_parts(self.model, self.schema)
+        parts = state.save_parts(self.model, self.schema)
         return {**parts, "descriptions.json": json.dumps(self.descriptions).encode()}
 
     def from_parts(self, parts: Parts) -> Self:
-        self._set_schema(weights.load_parts(self.model, parts))
+        self._set_schema(state.load_parts(self.model, parts))
         with parts.open("descriptions.json") as data:
             if saved := json.loads(data):
                 self.descriptions, self._frame_files = saved, None
         return self
+
+
+def _warn_of_glued_stop(sentence: Sentence) -> None:
+    """Words split at spaces alone keep their stops, and are then found in no dictionary."""
+    word = sentence.words[-1]
+    is_glued = len(word) > 5 and word[-1] in ".!?" and word[:-1].isalpha() and word.islower()
+    if is_glued and "VERB" in dictionary_lemmas(word[:-1]):
+        warnings.warn(
+            f"The token {word!r} ends in punctuation, so it may get no frame. Give "
+            "punctuation as tokens of its own, or pass the text and let spaCy split it.",
+            SmartsubWarning,
+            stacklevel=2,
+        )
 
 
 def _choice(setting: str, value: Any, choices: tuple[str | None, ...]) -> Any:

@@ -18,18 +18,23 @@ from .targets import UNKNOWN, Soft, Targets
 
 @torch.no_grad()
 def observe(
-    reading: Reading, labels: Labels, sentences: Sequence[Sentence], domain: str
+    reading: Reading,
+    labels: Labels,
+    sentences: Sequence[Sentence],
+    domain: str,
+    *,
+    phrases: bool = True,
 ) -> list[Targets]:
     """What a model thinks of the sentences, as targets for one whose labels start with its own."""
     batch, queries = reading.batch, find_queries(reading, labels, domain)
-    phrases = batch.phrase_logits()
+    logits = batch.phrase_logits() if phrases else None
     classes = batch.word_class_logits().argmax(-1).cpu().numpy()
     results = []
     for i, (sentence, (predicates, _)) in enumerate(
         zip(sentences, reading.predicates(), strict=True)
     ):
         n = len(sentence)
-        chances = None if phrases is None else phrases[i, :n, :n].sigmoid().cpu().numpy()
+        chances = None if logits is None else logits[i, :n, :n].sigmoid().cpu().numpy()
         tags, heads = np.full((2, n), UNKNOWN)
         soft = Soft(predicates, chances, [], [])
         results.append(Targets(sentence, 1.0, tags, classes[i, :n], heads, soft=soft))

@@ -102,8 +102,14 @@ class Int8Encoder(nn.Module):
         super().__init__()
         layer = find_transformer(tok2vec)
         config = layer.transformer.config if layer is not None else None
-        if config is None or (config.model_type, config.hidden_act) != ("bert", "gelu"):
-            raise SmartsubError(f"{_PURPOSE} needs an srl with a BERT-type encoder of its own.")
+        if (
+            config is None
+            or config.model_type not in ("bert", "roberta")
+            or config.hidden_act != "gelu"
+        ):
+            raise SmartsubError(
+                f"{_PURPOSE} needs an srl with a BERT or RoBERTa encoder of its own."
+            )
         if layer.transformer.device.type != "cpu":
             raise SmartsubError(f"{_PURPOSE} runs on the CPU only. On a GPU, keep float32.")
         self._shim = layer.layers[0].shims[0]

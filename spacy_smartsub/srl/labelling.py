@@ -48,15 +48,15 @@ def label_sentences(
     descriptions: Descriptions,
 ) -> list[list[Frame]]:
     """named: for each sentence, its Doc's named predicates. RETURNS: each sentence's frames."""
-    layers = reading.predicates()
+    found_tags = reading.predicates()
     predicates = [
         predicate
         for i, sentence in enumerate(sentences)
-        for predicate in _find_predicates(i, sentence, named[i], layers[i])
+        for predicate in _find_predicates(i, sentence, named[i], found_tags[i])
     ]
     queries, senses = _choose_senses(predicates, reading, labels, domain)
     frames: list[list[Frame]] = [[] for _ in sentences]
-    for query, sense, layer in zip(queries, senses, reading.arguments(queries), strict=True):
+    for query, sense, tagged in zip(queries, senses, reading.arguments(queries), strict=True):
         sentence = sentences[query.sentence]
         own = descriptions.get(sense or "", {}) if query.inventory == "propbank" else {}
         arguments = [
@@ -64,9 +64,9 @@ def label_sentences(
                 Span(sentence.doc, *sentence.to_tokens(start, end), role),
                 role,
                 own.get(role) or describe_role(role, sense=sense, inventory=query.inventory),
-                _score(layer, range(start, end), layer[1][start:end]),
+                _score(tagged, range(start, end), tagged[1][start:end]),
             )
-            for role, start, end in labels.argument_tags.spans(layer[1])
+            for role, start, end in labels.argument_tags.spans(tagged[1])
         ]
         verb_tags = PREDICATE_TAGS.encode(
             [("V", 0, query.end - query.start)], query.end - query.start
@@ -77,7 +77,7 @@ def label_sentences(
                 sense,
                 query.inventory,
                 arguments,
-                _score(layers[query.sentence], range(query.start, query.end), verb_tags),
+                _score(found_tags[query.sentence], range(query.start, query.end), verb_tags),
             )
         )
     return frames
@@ -117,10 +117,10 @@ def _choose_senses(
 
 
 def _find_predicates(
-    index: int, sentence: Sentence, named: Sequence[Span] | None, layer: Tagged
+    index: int, sentence: Sentence, named: Sequence[Span] | None, tagged: Tagged
 ) -> list[_Predicate]:
     if named is None:
-        return [_Predicate(index, start, end) for _, start, end in PREDICATE_TAGS.spans(layer[1])]
+        return [_Predicate(index, start, end) for _, start, end in PREDICATE_TAGS.spans(tagged[1])]
     predicates = []
     for span in named:
         start, end = sentence.to_words(span.start, span.end)
@@ -141,6 +141,6 @@ def _choose_inventory(word: str, part_of_speech: str, labels: Labels, domain: st
     return "propbank"
 
 
-def _score(layer: Tagged, words: range, tags: np.ndarray) -> float:
+def _score(tagged: Tagged, words: range, tags: np.ndarray) -> float:
     """The mean probability of a span's tags."""
-    return round(float(layer[0][words, tags].mean()), 6)
+    return round(float(tagged[0][words, tags].mean()), 6)

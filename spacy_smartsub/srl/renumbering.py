@@ -2,15 +2,28 @@
 
 PASBio numbers its roles roleset by roleset, and has only a few source sentences for each. The
 head therefore scores PropBank-like roles, and its columns are then put into the roleset's order.
-Saved weights depend on this table: a change to it needs a new format version.
+Saved weights depend on these tables: a change needs a new format version.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ..annotation.roles import count_pasbio_roles, normalise_role
+from ..annotation.roles import normalise_role
 
+# How many numbered roles each roleset has.
+_N_ROLES = {
+    sense: count
+    for count, senses in {
+        2: "abolish.01 begin.01 begin.02 block.01 catalyse.01 disrupt.01 encode.01 "
+        "generate.01 recognize.01 result.01 skip.01 transform.02 translate.03 ",
+        3: "confer.01 decrease.01 decrease.02 delete.01 develop.01 eliminate.01 express.01 "
+        "inhibit.01 lead.01 lose.01 proliferate.01 transform.01 translate.01 translate.02 ",
+        4: "modify.01 mutate.01 splice.01 splice.02 truncate.01 ",
+        5: "alter.01 initiate.01 transcribe.01 ",
+    }.items()
+    for sense in senses.split()
+}
 # What ARG0, ARG1, ... of a roleset resemble, where that is not the role of the same number.
 _RESEMBLES = {
     "alter.01": "A0 A1 A2 A3 AM-LOC",
@@ -38,6 +51,13 @@ _PENALTY = -6.0
 _MODIFIER_PENALTY = -3.0
 
 
+def like_propbank(role: str, sense: str | None) -> str:
+    """The PropBank role that a PASBio roleset's numbered role resembles."""
+    roles = _RESEMBLES.get(sense or "", "").split()
+    is_listed = role[3:].isdecimal() and int(role[3:]) < len(roles)
+    return normalise_role(roles[int(role[3:])]) if is_listed else role
+
+
 def renumber(roleset: str, roles: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """roleset: "inventory:sense"
 
@@ -45,7 +65,7 @@ def renumber(roleset: str, roles: Sequence[str]) -> tuple[np.ndarray, np.ndarray
     """
     inventory, _, sense = roleset.partition(":")
     source, bias = list(roles), np.zeros(len(roles), dtype=np.float32)
-    if inventory == "pasbio" and (count := count_pasbio_roles(sense)):
+    if inventory == "pasbio" and (count := _N_ROLES.get(sense)):
         for number, like in enumerate(map(normalise_role, _RESEMBLES.get(sense, "").split())):
             if f"ARG{number}" in roles and like in roles:
                 i, j = roles.index(f"ARG{number}"), source.index(like)

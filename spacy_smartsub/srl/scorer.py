@@ -43,13 +43,18 @@ def _predicates(frames: Sequence[Frame]) -> set[tuple[int, int]]:
     return {(frame.predicate.start_char, frame.predicate.end_char) for frame in frames}
 
 
-def _arguments(frames: Sequence[Frame]) -> set[tuple[str, int, int, int]]:
-    return {
-        (a.role, frame.predicate.start_char, a.span.start_char, a.span.end_char)
-        for frame in frames
-        for a in frame.arguments
-        if a.role != "C-V"
-    }
+def _arguments(frames: Sequence[Frame]) -> set[tuple[Any, ...]]:
+    """As in `srl-eval.pl`, a C- span is a further part of the last argument with its role."""
+    found: list[list[Any]] = []
+    for frame in frames:
+        last: dict[str, list[Any]] = {"V": []}
+        for argument in sorted(frame.arguments, key=lambda argument: argument.span.start):
+            role = argument.role.removeprefix("C-")
+            if role == argument.role or role not in last:
+                last[role] = [role, frame.predicate.start_char]
+                found.append(last[role])
+            last[role] += [argument.span.start_char, argument.span.end_char]
+    return set(map(tuple, found))
 
 
 def precision_recall_f(counts: Mapping[tuple[str, str], int], what: str) -> dict[str, float | None]:

@@ -12,7 +12,8 @@ from spacy.training import Example
 from thinc.api import Model, set_dropout_rate, torch2xp, xp2torch
 
 from ..errors import SmartsubError
-from ..neural.encoding import encode, fast_training, find_listeners, find_transformer
+from ..neural.encoding import encode, find_listeners, find_transformer
+from ..neural.modes import fast_training
 from ..runtime.batching import batch_by_length
 from .labels import Labels
 from .loss import compute_loss

@@ -1,41 +1,71 @@
 """Reading text files as people save them, and writing files all at once or not at all."""
 
+import bz2
 import codecs
+import errno
+import gzip
 import io
+import lzma
 import os
 import re
 import shutil
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from .. import limits
 from ..errors import SmartsubError
 
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 # With errors="surrogateescape" a byte that is not UTF-8 becomes a lone surrogate.
 _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 
 
-def read_lines(path: Path) -> Iterator[tuple[str, str]]:
-    """Yield ("name, line N", line) for a UTF-8 or UTF-16 file. Lines end in "\\n"."""
-    number = 0
+@contextmanager
+def open_bytes(path: Path) -> Iterator[Any]:
+    """A stream with `peek`, unpacked if the name ends as a compressed file's does."""
     try:
-        with path.open("rb") as raw:
-            # peek() leaves the bytes in place, so a pipe can be read too.
-            encoding = "utf-16" if raw.peek(2)[:2] in UTF16_MARKS else "utf-8-sig"
-            with io.TextIOWrapper(raw, encoding, errors="surrogateescape") as text:
-                while line := text.readline(limits.MAX_LINE_CHARACTERS + 1):
-                    number += 1
-                    where = f"{path}, line {number}"
-                    _check_line(line, where)
-                    # Files joined with `cat` keep a byte-order mark at each seam.
-                    yield where, line.removeprefix("\ufeff")
+        with COMPRESSED.get(path.suffix.lower(), open)(path, "rb") as stream:
+            yield stream
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise SmartsubError(f"{path}: cannot be read ({cause}).") from error
+
+
+def kind_of(path: Path) -> str:
+    """The ending that tells what a file holds: ".xml" for "a.xml.gz"."""
+    return (Path(path.stem) if path.suffix.lower() in COMPRESSED else path).suffix.lower()
+
+
+def default_encoding(stream: Any) -> str:
+    # peek() leaves the bytes in place, so a pipe can be read too.
+    return "utf-16" if stream.peek(2)[:2] in UTF16_MARKS else "utf-8-sig"
+
+
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[str, str]]:
+    with open_bytes(path) as stream:
+        yield from decode_lines(stream, str(path), encoding)
+
+
+def decode_lines(stream: Any, name: str, encoding: str | None = None) -> Iterator[tuple[str, str]]:
+    """Yield ("name, line N", line), by default from UTF-8 or UTF-16. Lines end in "\\n"."""
+    number, encoding = 0, encoding or default_encoding(stream)
+    text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+    try:
+        while line := text.readline(limits.MAX_LINE_CHARACTERS + 1):
+            number += 1
+            where = f"{name}, line {number}"
+            _check_line(line, where)
+            # Files joined with `cat` keep a byte-order mark at each seam.
+            yield where, line.removeprefix("\ufeff")
     except UnicodeError as error:
-        raise SmartsubError(f"{path}, after line {number}: broken UTF-16 ({error}).") from error
-    except OSError as error:
-        raise SmartsubError(f"{path}: cannot be read ({error.strerror}).") from error
+        raise SmartsubError(
+            f"{name}, after line {number}: broken {encoding.upper()} ({error})."
+        ) from error
 
 
 def _check_line(line: str, where: str) -> None:
@@ -46,7 +76,7 @@ def _check_line(line: str, where: str) -> None:
     if _NOT_TEXT.search(line):
         raise SmartsubError(
             f"{where}: this is not UTF-8 text. The file may be Windows-1252, UTF-16 without a "
-            "byte-order mark, or binary. Save it as UTF-8."
+            "byte-order mark, or binary. Save it as UTF-8, or name its --encoding."
         )
 
 
@@ -97,6 +127,10 @@ def atomic(path: Path) -> Iterator[Path]:
         if path.exists():
             shutil.copymode(path, partial)
         partial.replace(path)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise SmartsubError(f"{path}: cannot be written ({error.strerror}).") from error
     finally:
         partial.unlink(missing_ok=True)
 

@@ -12,13 +12,14 @@ from ..evaluation.shortcuts import score_shortcuts
 from ..evaluation.study import Study
 from ..evaluation.tables import cell, comparison_tables, shortcut_tables, table
 from ..explainer.component import Explainer
-from ..explainer.scoring.engine import make_records, score_tasks
+from ..explainer.scoring.engine import score_tasks
+from ..explainer.scoring.records import make_records
 from ..explainer.settings import Settings
 from ..runtime.extras import require
 from ..storage.files import atomic, write_text
 
 SENTENCE = "The mutant protein is rapidly degraded by nuclear enzymes."
-VARIANTS = {
+PUBLISHED_SETTINGS = {
     f"{hypothesis}, {pooling}, {similarity}": Settings(
         "original", hypothesis=hypothesis, pooling=pooling, similarity=similarity
     )
@@ -28,7 +29,7 @@ VARIANTS = {
 }
 # Honesty as Tuan-Nguyen's group published it, for BioBERT on a random split.
 PUBLISHED = dict(
-    zip(VARIANTS, (0.715, 0.724, 0.727, 0.738, 0.778, 0.782, 0.776, 0.780), strict=True)
+    zip(PUBLISHED_SETTINGS, (0.715, 0.724, 0.727, 0.738, 0.778, 0.782, 0.776, 0.780), strict=True)
 )
 PUBLISHED |= {"delete": 0.583, "mask": 0.576, "lime": 0.574, "shap": 0.686}
 CHEAP = {
@@ -64,7 +65,8 @@ def reproduce(study: Study, explainer: Explainer, sizes: Sizes, output: Path) ->
     result = {
         "main": study.compare(CHEAP, honesty=sizes.honesty, removal=sizes.removal),
         "variants": {
-            name: study.honesty(name, own, sizes.honesty) for name, own in VARIANTS.items()
+            name: study.honesty(name, own, sizes.honesty)
+            for name, own in PUBLISHED_SETTINGS.items()
         },
         "subsample": study.compare(methods, honesty=sizes.subsample, removal=sizes.subsample),
         "shortcuts": score_shortcuts(study, methods, sizes.subsample),
@@ -118,7 +120,7 @@ def _heat_map(explainer: Explainer, methods: dict[str, Settings]) -> str:
         records = [
             r
             for task, scores in pairs
-            for r in make_records(task, scores, runner, explainer.target)
+            for r in make_records(task, scores, settings.to_dict(), explainer.target)
         ]
         write_records(doc, name, records)
     return render_records([display_record(doc)])

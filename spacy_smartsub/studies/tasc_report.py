@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..evaluation.tables import table
-from ..explainer.settings import RANKINGS
 from ..storage.files import atomic
 from ..tasc.network import SCALINGS
-from .tasc_study import ALL_RANKINGS
+from .tasc_study import ALL_RANKINGS, RANKINGS
 
 Results = Sequence[dict[str, Any]]
 

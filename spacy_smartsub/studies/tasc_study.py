@@ -23,14 +23,15 @@ from ..explainer.predictors.targets import make_predictor
 from ..explainer.scoring.engine import score_tasks
 from ..explainer.scoring.runner import Runner
 from ..explainer.scoring.task import Task
-from ..explainer.settings import RANKINGS, Settings
-from ..explainer.substitution.choosing import Chooser
+from ..explainer.settings import Settings
+from ..explainer.substitution.choosing import Chooser, Way
 from ..explainer.substitution.source import Source
 from ..runtime.progress import Progress, silent
 from ..tasc.architecture import get_network
 from ..tasc.network import ATTENTIONS, SCALINGS
 from ..text.sentences import Sentence
 
+RANKINGS = ("alpha", "grad", "alpha_grad")
 ALL_RANKINGS = (*RANKINGS, "smart", "random ranking")
 
 
@@ -69,9 +70,9 @@ class _Remembering(Chooser):
         super().__post_init__()
         self._chosen: dict[tuple[str, ...], list[list[str]]] = {}
 
-    def substitutes(self, sentence: Sentence, settings: Settings) -> list[list[str]]:
+    def substitutes(self, sentence: Sentence, settings: Settings, way: Way) -> list[list[str]]:
         if sentence.words not in self._chosen:
-            self._chosen[sentence.words] = super().substitutes(sentence, settings)
+            self._chosen[sentence.words] = super().substitutes(sentence, settings, way)
         return self._chosen[sentence.words]
 
 

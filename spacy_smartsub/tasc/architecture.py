@@ -9,14 +9,16 @@ import safetensors.torch
 import srsly
 import torch
 from spacy.language import Language
+from spacy.pipeline import MultiLabel_TextCategorizer
 from spacy.tokens import Doc
 from thinc.api import Model, PyTorchShim, get_torch_default_device, torch2xp, xp2torch
 
 from ..errors import SmartsubError, check_format
 from ..pretrained.base import fetch_encoder
+from ..runtime.callers import callers
 from .network import ATTENTIONS, ENCODERS, SCALINGS, Classifier, Spec
 
-FORMAT = 1
+FORMAT = 2
 # A pretrained transformer takes this share of the optimiser's rate.
 _TRANSFORMER_RATE = 0.05
 # The spread of GloVe, for which the method's starting values and rate were chosen.
@@ -83,7 +85,8 @@ def build_tasc(
 def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
     if Y is not None and not model.has_dim("nO"):
         model.set_dim("nO", Y.shape[1])
-    sizes = {**model.attrs["sizes"], "n_classes": model.get_dim("nO")}
+    sizes = {**model.attrs["sizes"], "n_classes": model.get_dim("nO"), "leading_space": True}
+    sizes["multi_label"] = any(True for _ in callers(MultiLabel_TextCategorizer.initialize))
     if model.attrs["embeddings"] is None:
         network = Classifier(Spec(**sizes))
     else:
@@ -110,7 +113,10 @@ def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[Any, Ca
         logits.backward(xp2torch(gradient).to(logits))
         return list(docs)
 
-    return torch2xp(logits.detach().softmax(dim=-1)), backprop
+    final = logits.detach()
+    return torch2xp(
+        final.sigmoid() if get_network(model).spec.multi_label else final.softmax(-1)
+    ), backprop
 
 
 def _words(doc: Doc) -> list[str]:

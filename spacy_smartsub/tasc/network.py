@@ -14,7 +14,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from ..neural.encoding import fast_training
+from ..neural.modes import fast_training
 from .encoders import WIDTH, make_encoder
 
 SCALINGS = ("none", "linear", "feature", "conv")
@@ -43,6 +43,9 @@ class Spec:
     tokenizer: str | None = None
     n_pieces: int = 0
     transformer: dict[str, Any] | None = None
+    # Format 1 had neither: a sigmoid for each class, and the space that RoBERTa's pieces carry.
+    multi_label: bool = False
+    leading_space: bool = False
 
 
 class Classifier(nn.Module):
@@ -147,7 +150,8 @@ class Classifier(nn.Module):
         if word in self._pieces:
             return self._pieces[word]
         self.tokenizer.encode_special_tokens = True
-        pieces = [] if word == PAD else self.tokenizer.encode(word, add_special_tokens=False).ids
+        text = " " * self.spec.leading_space + word
+        pieces = [] if word == PAD else self.tokenizer.encode(text, add_special_tokens=False).ids
         if len(self._pieces) < 100_000:
             self._pieces[word] = pieces
         return pieces

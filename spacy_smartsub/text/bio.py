@@ -56,6 +56,16 @@ class TagSet:
     def spans(self, tags: np.ndarray) -> list[LabelledSpan]:
         return spans_from_tags([self.tags[i] for i in tags.tolist()])
 
+    def open_spans(self, probabilities: np.ndarray) -> None:
+        """Where a tagger opens a span with I, give that word's I probability to B, in place."""
+        best = probabilities.argmax(axis=-1)
+        opener = np.full(len(self), -1)
+        opener[self._inside] = self._begin
+        before = np.pad(best, ((0, 0), (1, 0)), constant_values=self.outside)[:, :-1]
+        words = np.nonzero((opener[best] >= 0) & (before != best) & (before != opener[best]))
+        inside, begin = (*words, best[words]), (*words, opener[best[words]])
+        probabilities[inside], probabilities[begin] = probabilities[begin], probabilities[inside]
+
     def decode(
         self,
         probabilities: np.ndarray,

@@ -113,17 +113,20 @@ def set_sentence_starts(doc: Doc, starts: Iterable[int]) -> Doc:
     return doc
 
 
+def why_left_out(sentence: Sentence) -> str | None:
+    if len(sentence) <= limits.MAX_SENTENCE_WORDS:
+        return None
+    return (
+        f"Left out characters {sentence.span.start_char} to {sentence.span.end_char}: a sentence "
+        f"of {len(sentence):,} words, past the limit of {limits.MAX_SENTENCE_WORDS:,}."
+    )
+
+
 def fits(sentence: Sentence) -> bool:
     """Warn of a sentence past the length limit, which is left out."""
-    if len(sentence) > limits.MAX_SENTENCE_WORDS:
-        span = sentence.span
-        warnings.warn(
-            f"Left out characters {span.start_char} to {span.end_char}: a sentence of "
-            f"{len(sentence):,} words, past the limit of {limits.MAX_SENTENCE_WORDS:,}.",
-            SmartsubWarning,
-            stacklevel=2,
-        )
-    return len(sentence) <= limits.MAX_SENTENCE_WORDS
+    if reason := why_left_out(sentence):
+        warnings.warn(reason, SmartsubWarning, stacklevel=2)
+    return reason is None
 
 
 def find_sentence_starts(doc: Doc) -> list[int]:

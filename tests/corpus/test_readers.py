@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 
 from spacy_smartsub import SmartsubError, limits
 from spacy_smartsub.annotation.frames import find_overlap
+from spacy_smartsub.corpus.annotated import read_annotated
 from spacy_smartsub.corpus.families import family_of, find_families, split_by_family
 from spacy_smartsub.corpus.formats.ewt import read_ewt
 from spacy_smartsub.corpus.formats.jsonl import parse_record
 from spacy_smartsub.corpus.formats.pasbio import read_pasbio
-from spacy_smartsub.corpus.inputs import read_annotated, read_items
+from spacy_smartsub.corpus.inputs import read_items
 from spacy_smartsub.corpus.recipe.templates import make_template_docs
 from spacy_smartsub.corpus.records import record_to_doc
 

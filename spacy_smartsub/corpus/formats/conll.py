@@ -1,7 +1,8 @@
-"""CoNLL-2005 and CoNLL-2012 columns, and CoNLL-2005 props as output."""
+"""Reading frames from the bracket columns of CoNLL files."""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 from spacy.tokens import Doc
@@ -10,18 +11,18 @@ from spacy.vocab import Vocab
 from ...annotation.frames import (
     PHRASES_KEY,
     Frame,
-    find_overlap,
     make_frame,
+    read_frames,
     set_complete,
     write_frames,
 )
 from ...errors import SmartsubError
 from ...storage.files import read_lines
 from ...text.bio import LabelledSpan
-from ...text.sentences import Sentence, get_sentences, set_sentence_starts
+from ...text.sentences import set_sentence_starts
+from .conll_layouts import Row, find_layout
 
-# ("file, line N", cells)
-Row = tuple[str, list[str]]
+_SAMPLE = 200
 _CELL = re.compile(r"(?:\(([^*()]+))?\*([^*()]*\))?")
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _ESCAPES |= {"``": '"', "''": '"', "/.": ".", "/?": "?", "/-": "-"}
@@ -34,8 +35,10 @@ def read_blocks(path: Path, *, ragged: bool = False) -> Iterator[list[Row]]:
     for where, line in read_lines(path):
         cells = line.split()
         # "#" is a word too, so a comment is told by its place and by having no bracket cell.
-        is_comment = line.startswith(("#begin ", "#end ")) or (
-            line.startswith("#") and not block and not ({"-", "*"} & set(cells) or "*" in line)
+        is_comment = (
+            line.startswith(("#begin ", "#end "))
+            or (line.startswith("#") and not block and not ({"-", "*"} & set(cells) or "*" in line))
+            or re.match(r"# \w+ = ", line)
         )
         if cells and not is_comment:
             if block and not ragged and len(cells) != len(block[0][1]):
@@ -52,26 +55,32 @@ def read_blocks(path: Path, *, ragged: bool = False) -> Iterator[list[Row]]:
 
 
 def read_conll(path: Path, vocab: Vocab) -> Iterator[Doc]:
-    """One Doc a sentence. The layout is told from the columns.
-
-    CoNLL-2012: document, part, index, word, tag, parse, lemma, sense, 3 more, props, coreference.
-    CoNLL-2005: word, any others, an optional sense number, the target lemma or "-", props.
-    """
-    for block in read_blocks(path):
-        rows = [cells for _, cells in block]
-        if len(rows[0]) >= 12 and all(cells[2] == str(i) for i, cells in enumerate(rows)):
-            words, columns = [cells[3] for cells in rows], range(11, len(rows[0]) - 1)
-            senses = [_sense(cells[6], cells[7]) for cells in rows]
-        else:
-            target = _target_column(block)
-            words, columns = [cells[0] for cells in rows], range(target + 1, len(rows[0]))
-            senses = [_sense(c[target], c[target - 1] if target > 1 else "-") for c in rows]
-        if "[WORD]" in words:
+    """One Doc a sentence. The first sentences settle the layout, and each is checked against it."""
+    blocks = read_blocks(path)
+    first = list(islice(blocks, _SAMPLE))
+    layout = find_layout(first) if first else None
+    for block in chain(first, blocks):
+        assert layout is not None
+        columns = layout(block)
+        if "[WORD]" in columns.words:
             raise SmartsubError(f"{block[0][0]}: a skeleton file, with [WORD] for its words.")
-        words = list(map(unescape, words))
+        words = list(map(unescape, columns.words))
         doc = set_sentence_starts(Doc(vocab, words, guess_spaces(words)), [])
-        add_props(doc, block, columns, senses)
+        add_props(doc, block, columns.props, columns.senses)
+        _check_targets(read_frames(doc), columns.targets, block)
         yield doc
+
+
+def _check_targets(frames: Sequence[Frame], targets: Sequence[int], block: list[Row]) -> None:
+    """The n-th bracket column must mark the n-th target as its verb."""
+    if len(frames) != len(targets):
+        raise SmartsubError(
+            f"{block[0][0]}: {len(targets)} targets, but {len(frames)} bracket columns."
+        )
+    for frame, i in zip(frames, targets, strict=True):
+        verbs = [frame.predicate, *(a.span for a in frame.arguments if a.role == "C-V")]
+        if not any(span.start <= i < span.end for span in verbs):
+            raise SmartsubError(f"{block[i][0]}: a target, but its column's (V*) lies elsewhere.")
 
 
 def unescape(word: str) -> str:
@@ -95,27 +104,6 @@ def add_skeleton(doc: Doc, block: list[Row]) -> None:
         opened += [i] * cells[5].count("(")
         phrases |= {(opened.pop(), i + 1) for _ in range(cells[5].count(")")) if opened}
     doc.spans[PHRASES_KEY] = [doc[a:b] for a, b in sorted(phrases) if b - a > 1]
-
-
-def _sense(lemma: str, number: str) -> str | None:
-    if lemma == "-" or not re.fullmatch("[0-9]{2}|LV", number):
-        return None
-    return f"{lemma}.{number}"
-
-
-def _target_column(block: list[Row]) -> int:
-    where, first = block[0]
-    column = len(first) - 1
-    while column >= 0 and any("*" in cells[column] for _, cells in block):
-        column -= 1
-    targets = sum(cells[column] != "-" for _, cells in block)
-    if column < 1 or targets != len(first) - 1 - column:
-        raise SmartsubError(
-            f"{where}: expected CoNLL-2012 columns, or CoNLL-2005's: the word, the target lemma "
-            "or '-', then one bracket column for each target. A props file has no words: paste "
-            "them in as the first column."
-        )
-    return column
 
 
 def add_props(
@@ -158,41 +146,3 @@ def _brackets(block: list[Row], column: int) -> list[LabelledSpan]:
     if label:
         raise SmartsubError(f"{block[start][0]}: ({label} in column {column + 1} is never closed.")
     return spans
-
-
-def format_props(doc: Doc, frames: Sequence[Frame], *, words: bool) -> str:
-    """CoNLL-2005 props. With `words`, word and sense columns come first, and it reads back."""
-    blocks = []
-    for sentence in get_sentences(doc, unbroken=[frame.extent for frame in frames]):
-        own = [frame for frame in frames if frame.predicate.start in sentence.indices]
-        own.sort(key=lambda frame: frame.predicate.start)
-        numbers, targets = ["-"] * len(sentence), ["-"] * len(sentence)
-        for frame in own:
-            i = sentence.indices.index(frame.predicate.start)
-            if targets[i] != "-":
-                raise SmartsubError(f"Two frames share the predicate {frame.predicate.text!r}.")
-            lemma, _, number = (frame.sense or "").rpartition(".")
-            targets[i] = "_".join((lemma or sentence.words[i].lower()).split())
-            if targets[i] == "-" or "*" in targets[i]:
-                targets[i] = "_"  # These would be read as no target, or as a bracket.
-            numbers[i] = number if lemma else "XX"
-        columns = [targets, *(_bracket_column(sentence, frame) for frame in own)]
-        if words:
-            texts = ["_".join(doc[i].text.split()) for i in sentence.indices]
-            columns = [texts, numbers, *columns]
-        blocks.append("".join("\t".join(row) + "\n" for row in zip(*columns, strict=True)) + "\n")
-    return "".join(blocks)
-
-
-def _bracket_column(sentence: Sentence, frame: Frame) -> list[str]:
-    if overlap := find_overlap(frame):
-        raise SmartsubError(f"CoNLL cannot hold {overlap[0].text!r} over {overlap[1].text!r}.")
-    cells = ["*"] * len(sentence)
-    for span in [frame.predicate, *(argument.span for argument in frame.arguments)]:
-        start, end = sentence.to_words(span.start, span.end)
-        label = re.sub(r"^([RC]-)?ARG(?=[0-9AR]$|M-[A-Z]{3}$)", r"\1A", span.label_)
-        if start == end or re.search(r"[\s*()]", label):
-            raise SmartsubError(f"CoNLL cannot hold the span {span.text!r} as {label!r}.")
-        cells[start] = f"({label}*"
-        cells[end - 1] += ")"
-    return cells

@@ -5,9 +5,11 @@ import unicodedata
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from spacy.lang.en import English
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
@@ -16,8 +18,11 @@ from ...annotation.roles import normalise_role
 from ...errors import SmartsubError, SmartsubWarning
 from ...storage.files import list_files
 from ...text.sentences import set_sentence_starts
+from ..fields import locate_span
 from ..metadata import Dropped, OnDrop, refuse
 from .xml import parse_xml, text_of
+
+_TRACE = re.compile(r"\[?\*[A-Za-z?]*\*?(-\d+)?\]?(-\d+)?|\[0\]")
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,8 @@ class Roleset:
     sense: str
     aliases: list[str]
     descriptions: dict[str, str]
+    # Each role's function tag, such as "PAG" for an agent.
+    functions: dict[str, str]
 
 
 def read_rolesets(path: Path, *, on_drop: OnDrop = refuse) -> Iterator[Roleset]:
@@ -33,7 +40,8 @@ def read_rolesets(path: Path, *, on_drop: OnDrop = refuse) -> Iterator[Roleset]:
             _role(role): " ".join(role.get("descr", "").split()) for role in roleset.iter("role")
         }
         aliases = [text_of(alias).lower() for alias in roleset.iter("alias")]
-        yield Roleset(roleset.get("id", ""), [alias for alias in aliases if alias], descriptions)
+        functions = {_role(role): role.get("f", "").upper() for role in roleset.iter("role")}
+        yield Roleset(roleset.get("id", ""), list(filter(None, aliases)), descriptions, functions)
 
 
 def read_descriptions(path: Path) -> dict[str, dict[str, str]]:
@@ -82,6 +90,8 @@ def _make_doc(example: Any, sense: str | None, vocab: Vocab) -> Doc:
     relation = example.find(".//rel")
     if relation is None or not words:
         raise SmartsubError("the example has no <text> or no <rel>.")
+    if relation.get("relloc") is None:
+        return _align_by_text(example, words, sense, vocab)
     if any(re.search(r"\*[A-Za-z]+\*|\*-\d", word) for word in words):
         raise SmartsubError("the text holds parser traces.")
     try:
@@ -107,6 +117,33 @@ def _make_doc(example: Any, sense: str | None, vocab: Vocab) -> Doc:
     set_sentence_starts(doc, [])
     write_frames(doc, [frame])
     return doc
+
+
+def _align_by_text(example: Any, words: list[str], sense: str | None, vocab: Vocab) -> Doc:
+    """Before PropBank 3.4, an example gives each span's words and no offsets."""
+
+    def spoken(text: str) -> str:
+        return " ".join(word for word in text.split() if not _TRACE.fullmatch(word))
+
+    def locate(element: Any) -> tuple[int, int]:
+        if not (text := re.sub(r"\[([^\]]*)\](-\d+)?", r"\1", spoken(text_of(element)))):
+            raise SmartsubError("an argument is a parser trace.")
+        return locate_span(text, f"<{element.tag}>", doc, range(len(doc)))
+
+    text = re.sub(r"\[([^\]]*)\]-\d+", r"\1", spoken(" ".join(words)))
+    tokens = _tokenizer()(text)
+    doc = Doc(vocab, [t.text for t in tokens], [bool(t.whitespace_) for t in tokens])
+    spans = [(_role(element), *locate(element)) for element in example.iter("arg")]
+    frame = make_frame(doc, locate(example.find(".//rel")), spans, sense=sense)
+    if overlap := find_overlap(frame):
+        raise SmartsubError(f"{overlap[0].label_} overlaps {overlap[1].label_}.")
+    write_frames(set_sentence_starts(doc, []), [frame])
+    return doc
+
+
+@cache
+def _tokenizer() -> Any:
+    return English().tokenizer
 
 
 def _letters(text: str) -> str:

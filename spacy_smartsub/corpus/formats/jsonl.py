@@ -1,7 +1,7 @@
 """JSON Lines and plain text, as a stream of records that know where they came from."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +18,8 @@ class Item:
 
     where: str
     content: str | dict[str, Any]
+    # Set for what a reader could not make a record of. It names its place itself.
+    problem: str | None = None
 
     @contextmanager
     def located(self) -> Iterator[None]:
@@ -28,19 +30,29 @@ class Item:
             raise SmartsubError(f"{self.where}: {error}") from error
 
     def record(self) -> dict[str, Any]:
+        if self.problem:
+            raise SmartsubError(self.problem)
         with self.located():
             return parse_record(self.content) if isinstance(self.content, str) else self.content
+
+
+# ("name, line N", line)
+Lines = Iterable[tuple[str, str]]
+
+
+def failed(where: str, reason: str) -> Item:
+    return Item(where, "", f"{where}: {reason}")
 
 
 def read_jsonl(path: Path) -> Iterator[Item]:
     return (Item(where, line) for where, line in read_lines(path) if line.strip())
 
 
-def read_text(path: Path) -> Iterator[Item]:
+def read_paragraphs(lines: Lines) -> Iterator[Item]:
     """One document for each block of lines between blank lines."""
     block: list[str] = []
     start, size = "", 0
-    for where, line in read_lines(path):
+    for where, line in lines:
         if line.strip():
             start, size = (start, size) if block else (where, 0)
             # One line past the limit is enough for the document to be refused.
@@ -97,5 +109,10 @@ _ESCAPED = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x20
 
 
 def format_record(record: Mapping[str, Any]) -> str:
-    line = json.dumps(record, ensure_ascii=False)
+    try:
+        line = json.dumps(record, ensure_ascii=False, allow_nan=False)
+    except ValueError:  # pandas writes NaN for a missing value, which JSON spells null.
+        line = json.dumps(
+            json.loads(json.dumps(record), parse_constant=lambda _: None), ensure_ascii=False
+        )
     return (line if line.isascii() and "\x7f" not in line else line.translate(_ESCAPED)) + "\n"

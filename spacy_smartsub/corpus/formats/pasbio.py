@@ -65,7 +65,7 @@ def _align(example: Any, nlp: Language) -> Doc:
     roles, options = [], [_verb_forms(doc, lemma)]
     for argument in example.findall("arg"):
         name, text = argument.get("n", "").strip(), text_of(argument)
-        if not text:
+        if not any(map(str.isalnum, text)):  # Some releases write "-" for an absent argument.
             continue
         if not name:
             raise SmartsubError(f"the argument {text!r} has no role.")

@@ -10,6 +10,13 @@ from ... import limits
 from ...errors import SmartsubError
 from ...storage.files import UTF16_MARKS, read_bytes
 
+PARSER_OPTIONS: dict[str, Any] = {
+    "resolve_entities": False,
+    "load_dtd": False,
+    "no_network": True,
+    "remove_comments": True,
+    "remove_pis": True,
+}
 # Accented and Greek letters, as UTF-8 spells them.
 _UTF8_LETTER = re.compile(rb"[\xc2\xc3\xce\xcf][\x80-\xbf]")
 
@@ -32,14 +39,7 @@ def parse_xml(path: Path) -> Any:
                 f"{path}, line {line}: UTF-8 in a file that also has other bytes. Save it as UTF-8."
             ) from None
         encoding = "windows-1252" if b"iso-8859-1" in data[:100].lower() else None
-    parser = etree.XMLParser(
-        encoding=encoding,
-        resolve_entities=False,
-        load_dtd=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-    )
+    parser = etree.XMLParser(encoding=encoding, **PARSER_OPTIONS)
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:

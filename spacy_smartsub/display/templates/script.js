@@ -5,8 +5,23 @@ for (const root of document.querySelectorAll(".smartsub:not([data-ready])")) {
     buttons.forEach((button) => button.setAttribute("aria-pressed", button === chosen));
   const describe = (event) => {
     const word = event.target.closest(".ss-word");
-    if (word) word.closest(".ss-map").querySelector(".ss-detail").textContent = word.title;
+    if (!word) return;
+    word.closest(".ss-map").querySelector(".ss-detail").textContent = word.title;
   };
+  // A map that closes above the chosen span would pull it from under the pointer.
+  const holdStill = (button, top) => {
+    const shift = () => button.getBoundingClientRect().top - top;
+    const passage = button.closest(".ss-passage");
+    passage.style.paddingTop = "";
+    scrollBy(0, shift());
+    if (shift() < -1) passage.style.paddingTop = `calc(0.6rem + ${-shift()}px)`;
+  };
+  addEventListener("beforeprint", () => {
+    for (const details of root.querySelectorAll("details:not([open])")) {
+      details.open = true;
+      addEventListener("afterprint", () => (details.open = false), { once: true });
+    }
+  });
   root.addEventListener("focusin", describe);
   root.addEventListener("click", (event) => {
     describe(event);
@@ -16,16 +31,18 @@ for (const root of document.querySelectorAll(".smartsub:not([data-ready])")) {
       press(root.querySelectorAll("button[data-measure]"), button);
     } else if (button?.dataset.map) {
       const passage = button.closest(".ss-passage");
+      const top = button.getBoundingClientRect().top;
       press(passage.querySelectorAll("button[data-map]"), button);
       for (const map of passage.querySelectorAll(".ss-map")) {
         map.hidden = map.dataset.map !== button.dataset.map;
       }
+      holdStill(button, top);
     }
   });
   root.addEventListener("keydown", (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const group = event.target.closest(".ss-words, .ss-passage");
-    if (!step || !group) return;
+    if (!step || !group || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
     const items = [...group.querySelectorAll(group.matches(".ss-words") ? ".ss-word" : "button[data-map]")];
     const next = items[items.indexOf(event.target) + step];
     event.preventDefault();

@@ -1,4 +1,4 @@
-"""`smart`, with a second look at the words that seem idle.
+"""The setting `backdrop`: a second look at the words that seem idle.
 
 If either of two words is enough, replacing one alone changes nothing. So a span's idle words are
 replaced all at once. If that moves the span, some of them back each other up, and each is scored
@@ -13,27 +13,25 @@ from ..predictors.variants import Variant, substitute
 from ..scoring.runner import Runner
 from ..scoring.scores import Scores
 from ..scoring.task import Task
-from .perturbation import perturb
 
 # A word is idle below the first abs(Impact); idle words matter together from the second.
 IDLE, TOGETHER = 0.01, 0.1
 
 
-def with_backdrop(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
-    results = perturb(tasks, runner)
+def score_idle_words(tasks: Sequence[Task], results: Sequence[Scores], runner: Runner) -> None:
     for task, scores in zip(tasks, results, strict=True):
-        for s, subject in enumerate(task.subjects):
+        for s, prediction in enumerate(task.predictions):
             idle = np.flatnonzero(np.abs(scores.impact[s]) < IDLE).tolist()
-            if len(idle) > 1 and not subject.missed:
+            if len(idle) > 1 and not prediction.missed:
                 samples = range(runner.settings.n_samples)
                 probes = [_replace(task, scores, idle, sample) for sample in samples]
                 if runner.measure([task], [probes])[0].impact[:, s].mean() >= TOGETHER:
                     _score_again(task, runner, scores, s, idle)
-    return results
 
 
-def most_extra_variants(task: Task, n_words: int, n_samples: int) -> int:
-    return len(task.subjects) * (n_words + 2) * n_samples
+def most_calls(n_words: int, n_samples: int) -> int:
+    """For one prediction."""
+    return (n_words + 2) * n_samples
 
 
 def _replace(task: Task, scores: Scores, words: Collection[int], sample: int) -> Variant:
@@ -61,5 +59,5 @@ def _score_again(task: Task, runner: Runner, scores: Scores, s: int, idle: list[
         )
     )
     for k, i in enumerate(idle):
-        scores.set_mean(i, impact[:, k], usefulness[:, k], subjects=s)
-        scores.outcomes[s][i] = []
+        scores.set_mean(i, impact[:, k], usefulness[:, k], predictions=s)
+        scores.outcomes[s][i], scores.confidences[s][i] = [], []

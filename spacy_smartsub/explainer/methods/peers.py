@@ -10,23 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from ...runtime.extras import require
+from ...registry import methods
 from ..predictors.variants import Variant, delete, mask
 from ..scoring.runner import Runner
 from ..scoring.scores import Scores
 from ..scoring.task import Task
+from ..settings import Settings
+from .base import Method
 
-# Strings of ids -> (n_strings, 2 * n_subjects)
+# Strings of ids -> (n_strings, 2 * n_predictions)
 Value = Callable[[Sequence[str]], np.ndarray]
-LIBRARIES = {"lime": "lime.lime_text", "shap": "shap"}
-
-
-def import_library(method: str) -> Any:
-    return require(LIBRARIES[method], extra="peers", purpose=f"The method {method!r}")
+_SHAP_BATCH = 64
 
 
 def lime(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
-    library = import_library("lime")
+    from lime import lime_text as library
 
     def attribute(value: Value, text: str, n_words: int, n_values: int) -> np.ndarray:
         explainer = library.LimeTextExplainer(random_state=runner.settings.seed % 2**32)
@@ -45,19 +43,29 @@ def lime(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
 
 
 def shap(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
-    library = import_library("shap")
+    import shap as library
 
     def attribute(value: Value, text: str, n_words: int, n_values: int) -> np.ndarray:
-        names = [str(k) for k in range(n_values)]
+        # SHAP spends its budget where the outputs are largest, and gold must not steer that.
+        scale = np.repeat([1, 2.0**-30], n_values // 2)
         explainer = library.PartitionExplainer(
-            value, library.maskers.Text(r"\W+"), output_names=names
+            lambda texts: value(texts) * scale,
+            library.maskers.Text(r"\W+"),
+            output_names=[str(k) for k in range(n_values)],
         )
-        return explainer([text], max_evals=runner.settings.n_samples, silent=True).values[0].T
+        options = {"max_evals": runner.settings.n_samples, "batch_size": _SHAP_BATCH}
+        return (explainer([text], **options, silent=True).values[0] / scale).T
 
-    return [
-        _explain(task, runner, partial(mask, task.sentence, token=runner.mask_token), attribute)
-        for task in tasks
-    ]
+    def explain(task: Task) -> Scores:
+        # Nor may the choice of spans: all of them are explained, and the wanted ones kept.
+        whole, scores = Task(task.source), Scores.empty(task)
+        hide = partial(mask, task.sentence, token=runner.mask_token)
+        everything = _explain(whole, runner, hide, attribute)
+        rows = [whole.predictions.index(prediction) for prediction in task.predictions]
+        scores.impact, scores.usefulness = everything.impact[rows], everything.usefulness[rows]
+        return scores
+
+    return list(map(explain, tasks))
 
 
 def _explain(
@@ -77,8 +85,24 @@ def _explain(
 
     if len(words) > 1:
         text = " ".join(f"t{i}" for i in words)
-        weights = attribute(value, text, len(words), 2 * len(task.subjects))
+        weights = attribute(value, text, len(words), 2 * len(task.predictions))
     else:
         weights = -value([""]).T[:, : len(words)]  # Nothing to share out, and SHAP would fail.
     scores.impact[:, words], scores.usefulness[:, words] = np.split(weights, 2)
     return scores
+
+
+def _cost(task: Task, n_words: int, settings: Settings) -> int:
+    return min(settings.n_samples + 3, 2 ** min(n_words, 30) + 1)
+
+
+def _shap_cost(task: Task, n_words: int, settings: Settings) -> int:
+    """It may run one batch over its budget, and repeats some variants."""
+    return min(settings.n_samples + _SHAP_BATCH, n_words * n_words + 3 * n_words) + 4
+
+
+# The numbers of samples are the libraries' own.
+methods.register(
+    "lime", func=Method(lime, _cost, samples=5000, seeded=True, needs=("lime.lime_text", "peers"))
+)
+methods.register("shap", func=Method(shap, _shap_cost, samples=500, needs=("shap", "peers")))

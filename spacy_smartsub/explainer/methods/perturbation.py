@@ -1,41 +1,43 @@
-"""Methods that take one word away at a time: by substituting, masking or deleting it."""
+"""Taking one word away at a time, which most methods do in their own way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from ..predictors.variants import Variant, delete, mask, substitute
+from ..predictors.variants import Variant, substitute
 from ..scoring.runner import Runner
 from ..scoring.scores import Scores
-from ..scoring.task import Task
+from ..scoring.task import Effects, Task
+
+# Word -> what was put in its place (None for nothing), and the variant.
+Edits = Mapping[int, Sequence[tuple[str | None, Variant]]]
 
 
-def perturb(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
-    results = [Scores.empty(task) for task in tasks]
-    plans = [_plan(task, runner, scores) for task, scores in zip(tasks, results, strict=True)]
-    variants = [[variant for own in plan.values() for variant in own] for plan in plans]
-    for plan, scores, effects in zip(plans, results, runner.measure(tasks, variants), strict=True):
-        start = 0
-        for word, own in plan.items():
-            rows = slice(start, start + len(own))
-            scores.set_mean(word, effects.impact[rows], effects.usefulness[rows])
-            for outcomes, column in zip(scores.outcomes, effects.outcomes[rows].T, strict=True):
-                outcomes[word] = list(column)
-            start = rows.stop
+def perturb(
+    tasks: Sequence[Task],
+    runner: Runner,
+    edit: Callable[[Task, Runner], Edits],
+    refine: Callable[[Task, Scores, int, Effects], None] | None = None,
+) -> list[Scores]:
+    """A word's score is the mean over its edits. refine: sees each word's effects afterwards."""
+    plans = [edit(task, runner) for task in tasks]
+    variants = [[variant for edits in plan.values() for _, variant in edits] for plan in plans]
+    results = []
+    for task, plan, effects in zip(tasks, plans, runner.measure(tasks, variants), strict=True):
+        scores, start = Scores.empty(task), 0
+        for word, edits in plan.items():
+            part = effects.take(range(start, start := start + len(edits)))
+            scores.substitutes[word] = [text for text, _ in edits if text is not None]
+            scores.set_mean(word, part.impact, part.usefulness)
+            scores.set_outcomes(word, part)
+            if refine:
+                refine(task, scores, word, part)
+        results.append(scores)
     return results
 
 
-def _plan(task: Task, runner: Runner, scores: Scores) -> dict[int, list[Variant]]:
-    """The variants of each scored word. Notes the substitutes in `scores`."""
-    sentence, method = task.sentence, runner.settings.method
-    if method == "delete":
-        return {i: [delete(sentence, [i])] for i in runner.scored_words(task)}
-    if method == "mask":
-        words = runner.scored_words(task)
-        for i in words:
-            scores.substitutes[i] = [runner.mask_token]
-        return {i: [mask(sentence, [i], runner.mask_token)] for i in words}
-    scores.substitutes = runner.chooser.substitutes(sentence, runner.settings)
+def substitutions(task: Task, runner: Runner, *, articles: bool) -> Edits:
+    """One edit for each of the method's substitutes. articles: keep "a" and "an" right."""
     return {
-        i: [substitute(sentence, {i: word}, articles=method == "smart") for word in words]
-        for i, words in enumerate(scores.substitutes)
+        i: [(word, substitute(task.sentence, {i: word}, articles=articles)) for word in words]
+        for i, words in enumerate(runner.substitutes(task))
         if words
     }

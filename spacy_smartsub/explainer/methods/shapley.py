@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...registry import methods
 from ..predictors.variants import substitute
 from ..scoring.runner import Runner
 from ..scoring.scores import Scores
 from ..scoring.task import Task
+from .base import Method
+from .smart import agreeing
 
 
 def shapley(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
@@ -17,7 +20,7 @@ def shapley(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
 def _explain(task: Task, runner: Runner) -> Scores:
     """Replace the words one after another; each is credited with the Impact that it adds."""
     scores = Scores.empty(task)
-    scores.substitutes = runner.chooser.substitutes(task.sentence, runner.settings)
+    scores.substitutes = runner.substitutes(task)
     players = [i for i, words in enumerate(scores.substitutes) if words]
     generator = np.random.default_rng(runner.settings.seed % 2**32)
     orders: list[list[int]] = []
@@ -31,11 +34,17 @@ def _explain(task: Task, runner: Runner) -> Scores:
             edits[i] = scores.substitutes[i][sample % len(scores.substitutes[i])]
             variants.append(substitute(task.sentence, edits, articles=True))
     effects = runner.measure([task], [variants])[0]
-    shape = (len(orders), len(players) + 1, len(task.subjects))
+    shape = (len(orders), len(players) + 1, len(task.predictions))
     impact, usefulness = (
         np.diff(values.reshape(shape), axis=1) for values in (effects.impact, effects.usefulness)
     )
     for i in players:
         steps = (range(len(orders)), [order.index(i) for order in orders])
-        scores.set_mean(i, impact[steps], usefulness[steps])
+        # An order and its reverse are one independent draw.
+        scores.set_mean(i, impact[steps], usefulness[steps], group=2)
     return scores
+
+
+methods.register(
+    "shapley", func=Method(shapley, samples=16, seeded=True, substitutes=agreeing, uses_table=True)
+)

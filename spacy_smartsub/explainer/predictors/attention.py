@@ -6,7 +6,8 @@ import numpy as np
 import torch
 
 from ...errors import SmartsubError
-from ...neural.encoding import Words, plain_attention
+from ...neural.modes import plain_attention
+from ...text.sentences import Words
 
 
 @torch.no_grad()

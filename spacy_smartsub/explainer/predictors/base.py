@@ -1,11 +1,12 @@
 """What every predictor provides."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
-from spacy.tokens import Doc
+from spacy.language import Language
+from spacy.tokens import Doc, Span
 
 from ...text.bio import LabelledSpan, TagSet
 from ...text.sentences import Sentence
@@ -15,8 +16,8 @@ from .variants import Variant
 Tagged = tuple[np.ndarray, np.ndarray]
 
 
-@dataclass
-class Layer:
+@dataclass(eq=False)
+class Track:
     """One sequence of tags over a sentence. Offsets count the sentence's words."""
 
     tagset: TagSet
@@ -28,9 +29,9 @@ class Layer:
     predicate: tuple[int, int] | None = None
     # Set for a classifier's decision: the words that its one row stands for.
     unit: tuple[int, int] | None = None
-    # Whether the layer's own spans are predicates.
+    # Whether the track's own spans are predicates.
     finds_predicates: bool = False
-    # What the predictor needs to compute this layer again.
+    # What the predictor needs to compute this track again.
     query: Any = None
 
 
@@ -39,7 +40,7 @@ class Case:
     """One sentence, and the predictions in it."""
 
     sentence: Sentence
-    layers: list[Layer] = field(default_factory=list)
+    tracks: list[Track] = field(default_factory=list)
 
 
 Request = tuple[Case, Variant]
@@ -53,11 +54,11 @@ class Predictor(Protocol):
         """The predictions that the model left on `doc`, with any gold."""
 
     def predict(self, requests: Sequence[Request]) -> list[list[Tagged | None]]:
-        """For each request and each layer of its case, a row for each of the variant's words
-        (one row for a unit). None stands for a layer of nothing but O. No variant is empty.
+        """For each request and each track of its case, a row for each of the variant's words
+        (one row for a unit). None stands for a track of nothing but O. No variant is empty.
         """
 
-    def weights(self, case: Case, kind: str) -> np.ndarray:
+    def ranking(self, case: Case, kind: str) -> np.ndarray:
         """The model's own weights on the words, such as "attention".
 
         RETURNS: (n_words, n_words) from each word to each, or (n_words,) for a classifier.
@@ -68,3 +69,25 @@ def in_words(sentence: Sentence, spans: Iterable[LabelledSpan]) -> list[Labelled
     """Token ranges as word ranges, without those outside the sentence."""
     located = ((label, *sentence.to_words(start, end)) for label, start, end in spans)
     return [span for span in located if span[1] < span[2]]
+
+
+def _has_weights(pipe: Any) -> bool:
+    nodes = list(pipe.model.walk())
+    parameters = [node.has_param(name) for node in nodes for name in node.param_names]
+    return bool(pipe.labels) and (
+        any(parameters) or any(shim._model is not None for node in nodes for shim in node.shims)
+    )
+
+
+@dataclass(frozen=True)
+class TargetKind:
+    """All that the rest of the package knows about explaining one kind of component.
+
+    predictor: makes one from the pipeline and the component's name.
+    gold: from the component and an annotated Doc, its spans or its classes; None if it has none.
+    is_trained: asked of the component.
+    """
+
+    predictor: Callable[[Language, str], Predictor]
+    gold: Callable[[Any, Doc], Sequence[Span] | Mapping[str, float] | None]
+    is_trained: Callable[[Any], bool] = _has_weights

@@ -1,4 +1,4 @@
-"""Any tagger, given as a plain function."""
+"""Any tagger or classifier, given as a plain function."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,9 @@ from spacy.tokens import Doc
 from ...errors import SmartsubError
 from ...text.bio import LabelledSpan, TagSet
 from ...text.sentences import Sentence, fits
-from .base import Case, Layer, Request, Tagged, in_words
+from .base import Case, Request, Tagged, Track, in_words
+from .classes import Classes
+from .context import variant_text
 from .variants import unchanged
 
 Predict = Callable[[list[list[str]]], Sequence[Any]]
@@ -30,7 +32,7 @@ class FunctionPredictor:
             return []
         gold = None if self.gold is None else in_words(sentence, self.gold)
         tags = self._tag([unchanged(sentence).words])[0][1]
-        return [Case(sentence, [Layer(self.tagset, self.tagset.spans(tags), gold)])]
+        return [Case(sentence, [Track(self.tagset, self.tagset.spans(tags), gold)])]
 
     def predict(self, requests: Sequence[Request]) -> list[list[Tagged | None]]:
         return [[tagged] for tagged in self._tag([variant.words for _, variant in requests])]
@@ -45,10 +47,11 @@ class FunctionPredictor:
         padded = np.zeros((len(sentences), lengths.max(), len(self.tagset)))
         for i, output in enumerate(outputs):
             padded[i, : lengths[i]] = _checked(output, (int(lengths[i]), len(self.tagset)))
+        self.tagset.open_spans(padded)
         tags = self.tagset.decode(padded, lengths)
         return [(padded[i, :n], tags[i, :n]) for i, n in enumerate(lengths)]
 
-    def weights(self, case: Case, kind: str) -> np.ndarray:
+    def ranking(self, case: Case, kind: str) -> np.ndarray:
         if kind != "attention" or self.attention is None:
             raise SmartsubError(
                 f"The method {kind!r} needs a model's insides. A plain function can offer only "
@@ -62,8 +65,39 @@ class FunctionPredictor:
         return weights
 
 
+@dataclass
+class FunctionClassifier:
+    """function: maps a list of texts to (n_texts, n_classes) probabilities."""
+
+    function: Callable[[list[str]], Any]
+    classes: Classes
+    mask_token: str | None = "[MASK]"
+
+    def cases(self, doc: Doc) -> list[Case]:
+        doc.cats = dict(zip(self.classes.labels, self._score([doc.text])[0].tolist(), strict=True))
+        return self.classes.cases(doc)
+
+    def predict(self, requests: Sequence[Request]) -> list[list[Tagged | None]]:
+        texts = [variant_text(case.sentence, variant)[0] for case, variant in requests]
+        return self.classes.decide(self._score(texts), requests)
+
+    def _score(self, texts: list[str]) -> np.ndarray:
+        scores, shape = _as_array(self.function(texts)), (len(texts), len(self.classes.labels))
+        if scores.shape != shape:
+            raise SmartsubError(
+                f"`predict` returned the shape {scores.shape} for {shape[0]} texts and {shape[1]} "
+                "classes. A tagger's `labels` are BIO tags, such as ['O', 'B-PER', 'I-PER']."
+            )
+        return _checked(scores, shape)
+
+    def ranking(self, case: Case, kind: str) -> np.ndarray:
+        raise SmartsubError(f"The method {kind!r} needs a model's insides, which a function hides.")
+
+
 def _as_array(output: Any) -> np.ndarray:
-    return np.asarray(output.detach().cpu() if hasattr(output, "detach") else output, dtype=float)
+    return np.asarray(
+        output.detach().cpu().double() if hasattr(output, "detach") else output, dtype=float
+    )
 
 
 def _checked(output: Any, shape: tuple[int, int]) -> np.ndarray:

@@ -1,15 +1,17 @@
 """spaCy's entity recogniser. Its probabilities come from stepping the transition system."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
+from ...registry import predictors
 from ...text.bio import TagSet
 from ...text.sentences import fits, get_sentences
-from .base import Case, Layer, Request, Tagged, in_words
+from .base import Case, Request, Tagged, TargetKind, Track, in_words
 from .pipes import Component
 
 _BIO = {"B": "B", "U": "B", "I": "I", "L": "I"}
@@ -35,7 +37,7 @@ class NerPredictor(Component):
             Case(
                 s.as_written(),
                 [
-                    Layer(
+                    Track(
                         self.tagset, in_words(s, found), None if gold is None else in_words(s, gold)
                     )
                 ],
@@ -45,8 +47,7 @@ class NerPredictor(Component):
         ]
 
     def predict(self, requests: Sequence[Request]) -> list[list[Tagged | None]]:
-        with self.real_masks([variant for _, variant in requests]) as variants:
-            docs = self.encode(variants)
+        with self.placed(requests) as (docs, places):
             model = self.pipe.model.predict(docs)
         states = self.pipe.moves.init_batch(docs)
         lengths = np.array([len(doc) for doc in docs])
@@ -57,14 +58,19 @@ class NerPredictor(Component):
             rows = np.flatnonzero(lengths > t)
             active = [states[i] for i in rows]
             scores = self.pipe.model.ops.to_numpy(model.predict(active))[:, : len(self._moves)]
-            valid = self._valid(actions[rows, t], lengths[rows] == t + 1)
+            tokens = [docs[i][t] for i in rows]
+            ends = [t + 1 == len(w.doc) or bool(w.nbor().is_sent_start) for w in tokens]
+            valid = self._valid(actions[rows, t], np.array(ends))
+            valid[
+                np.ix_(np.array([w.is_space for w in tokens]), np.isin(self._moves, ["B", "U"]))
+            ] = False
             chances = softmax(np.where(valid, scores, -np.inf), axis=1)
             probabilities[rows, t] = chances @ to_tags
             actions[rows, t + 1] = chances.argmax(axis=1)
             self.pipe.transition_states(active, np.ascontiguousarray(chances, dtype=np.float32))
         model.clear_memory()
         tags = self._columns[actions[:, 1:]]
-        return [[(probabilities[i, :n], tags[i, :n])] for i, n in enumerate(lengths)]
+        return [[(probabilities[i, words], tags[i, words])] for i, words in enumerate(places)]
 
     def _valid(self, previous: np.ndarray, is_last: np.ndarray) -> np.ndarray:
         """RETURNS: (n_states, n_moves), the moves that BILUO allows after `previous`."""
@@ -76,3 +82,10 @@ class NerPredictor(Component):
             np.isin(self._moves, ["B", "U", "O"]),
         )
         return valid & ~(is_last[:, None] & np.isin(self._moves, ["B", "I"]))
+
+
+def entities(pipe: Any, doc: Doc) -> Sequence[Span] | None:
+    return doc.ents if doc.has_annotation("ENT_IOB") else None
+
+
+predictors.register("ner", func=TargetKind(NerPredictor, entities))

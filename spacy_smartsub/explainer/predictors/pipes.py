@@ -11,10 +11,11 @@ from spacy.tokens import Doc
 
 from ...annotation.frames import current_spans
 from ...errors import SmartsubError
-from ...neural.encoding import find_listeners, find_transformer, make_docs
+from ...neural.encoding import find_listeners, find_transformer
 from ...text.bio import LabelledSpan
 from .attention import word_attention
-from .base import Case
+from .base import Case, Request
+from .context import place
 from .variants import Variant
 
 
@@ -25,6 +26,8 @@ class Component:
         self.name = name
         self.pipe = cast(Any, nlp.get_pipe(name))
         self.upstream = _find_upstream(nlp, name)
+        earlier = map(nlp.get_pipe_meta, nlp.pipe_names[: nlp.pipe_names.index(name)])
+        self._has_sentences = any("token.is_sent_start" in meta.assigns for meta in earlier)
         models = [self.pipe.model, *(encoder.model for encoder in self.upstream)]
         self.transformer = next(filter(None, map(find_transformer, models)), None)
 
@@ -32,12 +35,21 @@ class Component:
     def mask_token(self) -> str | None:
         return self.transformer.tokenizer.mask_token if self.transformer else None
 
-    def encode(self, variants: Sequence[Variant]) -> list[Doc]:
-        """Fresh Docs that the shared encoders have run on; a listener would give zeros."""
-        docs = make_docs(variants, self.pipe.vocab)
+    def encode(self, docs: list[Doc]) -> list[Doc]:
+        """Run the shared encoders on fresh Docs; a listener would give zeros."""
         for encoder in self.upstream:
             encoder.set_annotations(docs, encoder.predict(docs))
         return docs
+
+    @contextmanager
+    def placed(self, requests: Sequence[Request]) -> Iterator[tuple[list[Doc], list[list[int]]]]:
+        """Encoded Docs for the variants, and the token of each of their words."""
+        with self.real_masks([variant for _, variant in requests]) as variants:
+            found = [
+                place(case.sentence, variant, self.pipe.vocab, sentences=self._has_sentences)
+                for (case, _), variant in zip(requests, variants, strict=True)
+            ]
+            yield self.encode([one.doc for one in found]), [one.rows for one in found]
 
     @contextmanager
     def real_masks(self, variants: Sequence[Variant]) -> Iterator[Sequence[Variant]]:
@@ -48,16 +60,14 @@ class Component:
             return
         tokenizer.split_special_tokens = False
         try:
-            yield [_break_up(variant, tokenizer.all_special_tokens) for variant in variants]
+            yield [break_up(variant, tokenizer.all_special_tokens) for variant in variants]
         finally:
             tokenizer.split_special_tokens = True
 
     def gold_spans(self, doc: Doc) -> list[LabelledSpan] | None:
-        if f"{self.name}_gold" not in doc.spans:
-            return None
-        return [(s.label_, s.start, s.end) for s in current_spans(doc.spans[f"{self.name}_gold"])]
+        return gold_spans(doc, self.name)
 
-    def weights(self, case: Case, kind: str) -> np.ndarray:
+    def ranking(self, case: Case, kind: str) -> np.ndarray:
         if kind != "attention":
             raise SmartsubError(
                 f"The method {kind!r} needs a textcat built on spacy-smartsub.TaSc.v1, and "
@@ -70,7 +80,13 @@ class Component:
         return word_attention(self.transformer, case.sentence)
 
 
-def _break_up(variant: Variant, special_tokens: Sequence[str]) -> Variant:
+def gold_spans(doc: Doc, name: str) -> list[LabelledSpan] | None:
+    if f"{name}_gold" not in doc.spans:
+        return None
+    return [(s.label_, s.start, s.end) for s in current_spans(doc.spans[f"{name}_gold"])]
+
+
+def break_up(variant: Variant, special_tokens: Sequence[str]) -> Variant:
     """Put a space into any special token that the user typed, so that it stays text."""
     typed = "".join(" " if i in variant.masks else word for i, word in enumerate(variant.words))
     openers = {token[0] for token in special_tokens if token in typed}

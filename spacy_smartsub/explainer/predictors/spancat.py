@@ -7,9 +7,10 @@ from spacy.tokens import Doc
 from thinc.types import Ragged
 
 from ...annotation.frames import current_spans
+from ...registry import predictors
 from ...text.sentences import fits, get_sentences
-from .base import Case, Request, Tagged, in_words
-from .decisions import decision_layer, two_tags
+from .base import Case, Request, Tagged, TargetKind, in_words
+from .decisions import decision_track, two_tags
 from .pipes import Component
 
 
@@ -22,8 +23,8 @@ class SpancatPredictor(Component):
         for sentence in filter(fits, get_sentences(doc, unbroken=[span[1:] for span in found])):
             predicted = set(in_words(sentence, found))
             wanted = set(in_words(sentence, gold or ()))
-            layers = [
-                decision_layer(
+            tracks = [
+                decision_track(
                     span[0],
                     span[1:],
                     predicted=span in predicted,
@@ -32,19 +33,23 @@ class SpancatPredictor(Component):
                 for span in sorted(predicted | wanted, key=lambda span: (*span[1:], span[0]))
                 if span[0] in self.pipe.labels
             ]
-            cases.append(Case(sentence.as_written(), layers))
+            cases.append(Case(sentence.as_written(), tracks))
         return cases
 
     def predict(self, requests: Sequence[Request]) -> list[list[Tagged | None]]:
         ops, cfg = self.pipe.model.ops, self.pipe.cfg
-        places = [[v.locate(*(layer.unit or (0, 0))) for layer in c.layers] for c, v in requests]
-        flat = [place for own in places for place in own if place]
-        if not flat:
+        places = [[v.locate(*(track.unit or (0, 0))) for track in c.tracks] for c, v in requests]
+        if not any(map(any, places)):
             return [[None] * len(own) for own in places]
         counts = [sum(place is not None for place in own) for own in places]
-        with self.real_masks([variant for _, variant in requests]) as variants:
-            spans = Ragged(ops.asarray2i(flat), ops.asarray1i(counts))
-            rows = iter(ops.to_numpy(self.pipe.model.predict((self.encode(variants), spans))))
+        with self.placed(requests) as (docs, tokens):
+            ranges = [
+                (words[start], words[end - 1] + 1)
+                for words, own in zip(tokens, places, strict=True)
+                for start, end in filter(None, own)
+            ]
+            spans = Ragged(ops.asarray2i(ranges), ops.asarray1i(counts))
+            rows = iter(ops.to_numpy(self.pipe.model.predict((docs, spans))))
 
         def decide(scores: np.ndarray, label: str) -> Tagged:
             score = scores[self.pipe.labels.index(label)]
@@ -57,8 +62,14 @@ class SpancatPredictor(Component):
 
         return [
             [
-                decide(next(rows), layer.query) if place else None
-                for layer, place in zip(case.layers, own, strict=True)
+                decide(next(rows), track.query) if place else None
+                for track, place in zip(case.tracks, own, strict=True)
             ]
             for (case, _), own in zip(requests, places, strict=True)
         ]
+
+
+for _factory in ("spancat", "spancat_singlelabel"):
+    predictors.register(
+        _factory, func=TargetKind(SpancatPredictor, lambda pipe, doc: doc.spans.get(pipe.key))
+    )

@@ -1,18 +1,21 @@
-"""The `srl` component: a layer of predicates, and a layer for each frame."""
+"""The `srl` component: a track of predicates, and a track for each frame."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotation.frames import FRAMES_KEY, GOLD_KEY, Frame, find_overlap, is_complete, read_frames
 from ...errors import SmartsubError
+from ...neural.encoding import make_docs
+from ...registry import predictors
 from ...srl.batch import Query
 from ...srl.labels import PREDICATE_TAGS
 from ...text.bio import LabelledSpan
 from ...text.sentences import Sentence, fits, get_sentences
-from .base import Case, Layer, Request, Tagged, in_words
+from .base import Case, Request, Tagged, TargetKind, Track, in_words
 from .pipes import Component
 
 
@@ -43,8 +46,8 @@ class SrlPredictor(Component):
         self, sentence: Sentence, frames: list[Frame], gold: list[Frame] | None, complete: bool
     ) -> Case:
         schema = self.pipe.schema
-        layers = [
-            Layer(
+        tracks = [
+            Track(
                 PREDICATE_TAGS,
                 in_words(sentence, map(_predicate, frames)),
                 None if gold is None else in_words(sentence, map(_predicate, gold)),
@@ -58,8 +61,8 @@ class SrlPredictor(Component):
             match = min(matches, key=lambda g: abs(g.predicate.start - start), default=None)
             wanted = in_words(sentence, _arguments(match)) if match else [] if complete else None
             spans = in_words(sentence, _arguments(frame))
-            layers.append(
-                Layer(
+            tracks.append(
+                Track(
                     schema.argument_tags,
                     [span for span in spans if schema.argument_tags.has_label(span[0])],
                     wanted,
@@ -67,19 +70,20 @@ class SrlPredictor(Component):
                     query=(frame.inventory, schema.index_of(frame.inventory, frame.sense)),
                 )
             )
-        return Case(sentence, layers)
+        return Case(sentence, tracks)
 
     def predict(self, requests: Sequence[Request]) -> list[list[Tagged | None]]:
         with self.real_masks([variant for _, variant in requests]) as variants:
-            reading = self.pipe.read(variants, self.encode(variants) if self.upstream else None)
+            docs = self.encode(make_docs(variants, self.pipe.vocab)) if self.upstream else None
+            reading = self.pipe.read(variants, docs)
         predicates = reading.predicates()
         results: list[list[Tagged | None]] = []
         queries, slots = [], []
         for i, (case, variant) in enumerate(requests):
-            results.append([predicates[i] if own.finds_predicates else None for own in case.layers])
-            for j, layer in enumerate(case.layers):
-                if layer.predicate and (place := variant.locate(*layer.predicate)):
-                    queries.append(Query(i, *place, *layer.query))
+            results.append([predicates[i] if own.finds_predicates else None for own in case.tracks])
+            for j, track in enumerate(case.tracks):
+                if track.predicate and (place := variant.locate(*track.predicate)):
+                    queries.append(Query(i, *place, *track.query))
                     slots.append((i, j))
         for (i, j), tagged in zip(slots, reading.arguments(queries), strict=True):
             results[i][j] = tagged
@@ -107,3 +111,11 @@ def _predicate(frame: Frame) -> LabelledSpan:
 
 def _arguments(frame: Frame) -> list[LabelledSpan]:
     return [(argument.role, argument.span.start, argument.span.end) for argument in frame.arguments]
+
+
+def _is_trained(pipe: Any) -> bool:
+    return bool(pipe.cfg["pretrained"] or pipe.model.shims)
+
+
+# Its gold is frames, which every record carries anyway.
+predictors.register("srl", func=TargetKind(SrlPredictor, lambda pipe, doc: None, _is_trained))

@@ -31,7 +31,7 @@ def substitute(sentence: Sentence, edits: Mapping[int, str], *, articles: bool =
     edits = {i: word for i, word in edits.items() if word != sentence.words[i]}
     words, spaces = list(sentence.words), list(sentence.spaces)
     for i, word in edits.items():
-        words[i] = word
+        words[i] = str(word)  # spaCy takes no subclass of str.
     for left in {j for i in edits for j in (i - 1, i) if 0 <= j < len(words) - 1}:
         # Without a space, "see" for the "do" of "don't" would be read as "seen't".
         spaces[left] |= words[left][-1].isalnum() and words[left + 1][0].isalnum()

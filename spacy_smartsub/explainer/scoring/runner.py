@@ -37,7 +37,12 @@ class Runner:
         return token or "[MASK]"
 
     def scored_words(self, task: Task) -> list[int]:
-        return self.chooser.scored_words(task.sentence, self.settings.scope)
+        return self.chooser.scored_words(task.sentence, self.settings.word_scope)
+
+    def substitutes(self, task: Task) -> list[list[str]]:
+        """The method's substitutes for each word."""
+        pick = self.settings.definition.substitutes
+        return pick(task, self) if pick else [[] for _ in task.sentence.words]
 
     def prepare(self, tasks: Sequence[Task]) -> None:
         """Run the unedited sentences."""
@@ -53,9 +58,9 @@ class Runner:
         self.prepare(tasks)
         rows: list[dict[Variant, int]] = []
         effects, work = [], []
-        for task, own in zip(tasks, variants, strict=True):
-            rows.append({v: row for row, v in enumerate(dict.fromkeys([task.original, *own]))})
-            effects.append(Effects.empty(len(rows[-1]), len(task.subjects)))
+        for task, edited in zip(tasks, variants, strict=True):
+            rows.append({v: row for row, v in enumerate(dict.fromkeys([task.original, *edited]))})
+            effects.append(Effects.empty(len(rows[-1]), len(task.predictions)))
             assert task.baseline is not None
             effects[-1].fill([0], task.baseline)
             work += [(len(effects) - 1, variant) for variant in list(rows[-1])[1:]]
@@ -64,14 +69,14 @@ class Runner:
             for k, i in enumerate(batch):
                 groups.setdefault(work[i][0], []).append(k)
             for t, members in groups.items():
-                own = [work[batch[k]][1] for k in members]
+                edited = [work[batch[k]][1] for k in members]
                 result = tasks[t].compare(
-                    own, [outputs[k] for k in members], relative=self.settings.relative
+                    edited, [outputs[k] for k in members], relative=self.settings.relative
                 )
-                effects[t].fill([rows[t][variant] for variant in own], result)
+                effects[t].fill([rows[t][variant] for variant in edited], result)
         return [
-            result.take([index[variant] for variant in own])
-            for result, index, own in zip(effects, rows, variants, strict=True)
+            result.take([index[variant] for variant in edited])
+            for result, index, edited in zip(effects, rows, variants, strict=True)
         ]
 
     def _predict(
@@ -85,7 +90,7 @@ class Runner:
             yield (
                 batch,
                 [
-                    next(outputs) if lengths[i] else [None] * len(work[i][0].case.layers)
+                    next(outputs) if lengths[i] else [None] * len(work[i][0].case.tracks)
                     for i in batch
                 ],
             )

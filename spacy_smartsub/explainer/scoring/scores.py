@@ -1,15 +1,24 @@
 """What a method returns for one sentence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from .task import Outcome, Task
+from .task import Effects, Outcome, Task
+
+
+@dataclass(frozen=True)
+class Joint:
+    """Words that move a prediction only together, each with its substitute."""
+
+    edits: dict[int, str]
+    outcome: Outcome
 
 
 @dataclass
 class Scores:
-    """Arrays have the shape (n_subjects, n_words), and hold NaN for what was not scored."""
+    """Arrays have the shape (n_predictions, n_words), and hold NaN for what was not scored."""
 
     impact: np.ndarray
     usefulness: np.ndarray
@@ -17,15 +26,24 @@ class Scores:
     usefulness_stderr: np.ndarray
     # [word][substitute]
     substitutes: list[list[str]]
-    # [subject][word][variant]
+    # [prediction][word][variant]
     outcomes: list[list[list[Outcome]]]
+    # [prediction][word][variant]: the probability of the prediction's own tags
+    confidences: list[list[list[float]]]
+    joint: dict[int, Joint] = field(default_factory=dict)
     has_usefulness: bool = True
 
     @classmethod
     def empty(cls, task: Task) -> "Scores":
         words = task.sentence.words
-        a, b, c, d = (np.full((len(task.subjects), len(words)), np.nan) for _ in range(4))
-        return cls(a, b, c, d, [[] for _ in words], [[[] for _ in words] for _ in task.subjects])
+        a, b, c, d = (np.full((len(task.predictions), len(words)), np.nan) for _ in range(4))
+        tables: list[Any] = [[[[] for _ in words] for _ in task.predictions] for _ in range(2)]
+        return cls(a, b, c, d, [[] for _ in words], *tables)
+
+    def set_outcomes(self, word: int, effects: Effects) -> None:
+        for row in range(len(self.outcomes)):
+            self.outcomes[row][word] = list(effects.outcomes[:, row])
+            self.confidences[row][word] = effects.probability[:, row].tolist()
 
     def set_mean(
         self,
@@ -33,11 +51,15 @@ class Scores:
         impact: np.ndarray,
         usefulness: np.ndarray,
         *,
-        subjects: int | slice = slice(None),
+        predictions: int | slice = slice(None),
+        group: int = 1,
     ) -> None:
-        """impact, usefulness: (n_samples, n_subjects), or (n_samples,) for one subject."""
-        place = (subjects, word)
+        """impact, usefulness: (n_samples, n_predictions), or (n_samples,) for one prediction.
+        group: how many samples in a row make one independent draw.
+        """
+        place, n_draws = (predictions, word), len(impact) // group
         self.impact[place], self.usefulness[place] = impact.mean(0), usefulness.mean(0)
-        if len(impact) > 1:
-            self.stderr[place] = impact.std(0, ddof=1) / np.sqrt(len(impact))
-            self.usefulness_stderr[place] = usefulness.std(0, ddof=1) / np.sqrt(len(impact))
+        for errors, values in ((self.stderr, impact), (self.usefulness_stderr, usefulness)):
+            if n_draws > 1:
+                draws = values[: n_draws * group].reshape(n_draws, group, *values.shape[1:])
+                errors[place] = draws.mean(1).std(0, ddof=1) / np.sqrt(n_draws)

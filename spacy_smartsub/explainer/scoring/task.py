@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...text.bio import LabelledSpan
-from ..predictors.base import Case, Layer, Tagged
+from ..predictors.base import Case, Tagged, Track
 from ..predictors.variants import Variant, unchanged
 from .counterparts import overlap, owners
 from .formulas import brier, impact_terms, usefulness_terms, weighted_mean
@@ -16,27 +16,29 @@ Outcome = list[LabelledSpan] | None
 
 
 @dataclass(frozen=True)
-class Subject:
+class Prediction:
     """A predicted span, or a gold one that the model missed."""
 
-    layer: Layer
+    track: Track
     span: LabelledSpan
     missed: bool
     # Its gold counterparts; None where the gold is unknown.
     gold: list[LabelledSpan] | None
+    # The same words under another label: in the gold, or for a missed span, as predicted.
+    rival: LabelledSpan | None = None
 
     @property
     def words(self) -> tuple[int, int]:
-        return self.layer.unit or self.span[1:]
+        return self.track.unit or self.span[1:]
 
     @property
     def predicate(self) -> tuple[int, int] | None:
-        return self.span[1:] if self.layer.finds_predicates else self.layer.predicate
+        return self.span[1:] if self.track.finds_predicates else self.track.predicate
 
 
 @dataclass
 class Effects:
-    """Each array has the shape (n_variants, n_subjects)."""
+    """Each array has the shape (n_variants, n_predictions)."""
 
     impact: np.ndarray
     usefulness: np.ndarray
@@ -62,45 +64,58 @@ class Effects:
         return Effects(*(values[list(rows)] for values in vars(self).values()))
 
 
-def find_subjects(layer: Layer) -> list[Subject]:
-    golds: list[list[LabelledSpan]] = [[] for _ in layer.spans]
+def find_predictions(track: Track) -> list[Prediction]:
+    golds: list[list[LabelledSpan]] = [[] for _ in track.spans]
     missed = []
-    for span in layer.gold or ():
+    for span in track.gold or ():
         # A classifier's one token has one gold class, whichever was predicted.
-        if layer.unit and layer.spans:
-            found = [0]
+        if track.unit and track.spans:
+            answers = [0]
         else:
-            found = owners(span, layer.spans, may_move=layer.predicate is not None)
-        for i in found:
+            answers = owners(span, track.spans, may_move=track.predicate is not None)
+        for i in answers:
             golds[i].append(span)
-        if not found:
-            missed.append(Subject(layer, span, True, [span]))
-    known = layer.gold is not None and layer.gold_complete
-    return [
-        Subject(layer, span, False, gold if gold or known else None)
-        for span, gold in zip(layer.spans, golds, strict=True)
-    ] + missed
+        if not answers:
+            missed.append(Prediction(track, span, True, [span]))
+    known = track.gold is not None and track.gold_complete
+    lacking = {prediction.span[1:]: prediction.span for prediction in missed}
+    predicted = [
+        Prediction(
+            track,
+            span,
+            False,
+            gold if gold or known else None,
+            None if gold else lacking.get(span[1:]),
+        )
+        for span, gold in zip(track.spans, golds, strict=True)
+    ]
+    confused = {prediction.rival: prediction.span for prediction in predicted}
+    return predicted + [replace(one, rival=confused.get(one.span)) for one in missed]
 
 
 class Task:
-    """A case, cut down to the layers that hold a wanted subject."""
+    """A case, cut down to the tracks that hold a wanted prediction."""
 
-    def __init__(self, case: Case, wanted: Callable[[Case, Subject], bool] | None = None) -> None:
-        self.sentence = case.sentence
+    def __init__(
+        self, case: Case, wanted: Callable[[Case, Prediction], bool] | None = None
+    ) -> None:
+        self.source, self.sentence = case, case.sentence
         self.original = unchanged(case.sentence)
-        self._layers = []
-        for layer in case.layers:
-            everything = find_subjects(layer)
+        self._tracks = []
+        for track in case.tracks:
+            everything = find_predictions(track)
             chosen = [i for i, s in enumerate(everything) if wanted is None or wanted(case, s)]
             if chosen:
-                self._layers.append(_Comparison(layer, len(case.sentence), everything, chosen))
-        self.case = replace(case, layers=[own.layer for own in self._layers])
-        self.subjects = [own.subjects[i] for own in self._layers for i in own.chosen]
+                self._tracks.append(_Comparison(track, len(case.sentence), everything, chosen))
+        self.case = replace(case, tracks=[comparison.track for comparison in self._tracks])
+        self.predictions = [
+            comparison.predictions[i] for comparison in self._tracks for i in comparison.chosen
+        ]
         self.baseline: Effects | None = None
 
     def set_baseline(self, output: Sequence[Tagged | None], *, relative: bool) -> None:
-        for own, tagged in zip(self._layers, output, strict=True):
-            own.before = own.expand([self.original], [tagged])[0][0]
+        for comparison, tagged in zip(self._tracks, output, strict=True):
+            comparison.before = comparison.expand([self.original], [tagged])[0][0]
         self.baseline = self.compare([self.original], [output], relative=relative)
 
     def compare(
@@ -111,35 +126,39 @@ class Task:
         relative: bool,
     ) -> Effects:
         parts = [
-            vars(own.compare(variants, [output[i] for output in outputs], relative)).values()
-            for i, own in enumerate(self._layers)
+            vars(comparison.compare(variants, [output[i] for output in outputs], relative)).values()
+            for i, comparison in enumerate(self._tracks)
         ]
         return Effects(*(np.concatenate(arrays, axis=1) for arrays in zip(*parts, strict=True)))
 
     def brier_scores(self) -> list[float]:
-        """For each subject, over its own and its gold's tokens; NaN without gold."""
+        """For each prediction, over its own and its gold's tokens; NaN without gold."""
         return [
             np.nan
-            if own.subjects[i].gold is None
-            else brier(own.before, own.gold, own.tokens[i] | own.gold_tokens[i])
-            for own in self._layers
-            for i in own.chosen
+            if comparison.predictions[i].gold is None
+            else brier(
+                comparison.before, comparison.gold, comparison.tokens[i] | comparison.gold_tokens[i]
+            )
+            for comparison in self._tracks
+            for i in comparison.chosen
         ]
 
 
 class _Comparison:
-    """One layer. Unwanted subjects stay in, so that choosing spans moves no score."""
+    """One track. Unwanted predictions stay in, so that choosing spans moves no score."""
 
     def __init__(
-        self, layer: Layer, n_words: int, subjects: list[Subject], chosen: list[int]
+        self, track: Track, n_words: int, predictions: list[Prediction], chosen: list[int]
     ) -> None:
-        self.layer, self.subjects, self.chosen = layer, subjects, chosen
-        self.length = 1 if layer.unit else n_words
-        self.tags = layer.tagset.encode(layer.spans, self.length)
-        self.gold = layer.tagset.encode(layer.gold or (), self.length)
-        self.tokens = np.array([self._mask([subject.span]) for subject in subjects])
-        self.gold_tokens = np.array([self._mask(subject.gold or ()) for subject in subjects])
-        self.before = np.zeros((self.length, len(layer.tagset)))
+        self.track, self.predictions, self.chosen = track, predictions, chosen
+        self.length = 1 if track.unit else n_words
+        self.tags = track.tagset.encode(track.spans, self.length)
+        self.gold = track.tagset.encode(track.gold or (), self.length)
+        self.tokens = np.array([self._mask([prediction.span]) for prediction in predictions])
+        self.gold_tokens = np.array(
+            [self._mask(prediction.gold or ()) for prediction in predictions]
+        )
+        self.before = np.zeros((self.length, len(track.tagset)))
 
     def _mask(self, spans: Sequence[LabelledSpan]) -> np.ndarray:
         mask = np.zeros(self.length, dtype=bool)
@@ -149,9 +168,9 @@ class _Comparison:
 
     def expand(self, variants: Sequence[Variant], outputs: Sequence[Tagged | None]) -> Tagged:
         """Rows for all of the sentence's words: a deleted one is O with probability 1."""
-        outside = self.layer.tagset.outside
+        outside = self.track.tagset.outside
         dtype = next((output[0].dtype for output in outputs if output), np.float32)
-        probabilities = np.zeros((len(variants), self.length, len(self.layer.tagset)), dtype)
+        probabilities = np.zeros((len(variants), self.length, len(self.track.tagset)), dtype)
         probabilities[..., outside] = 1
         tags = np.full((len(variants), self.length), outside)
         for i, (variant, output) in enumerate(zip(variants, outputs, strict=True)):
@@ -176,45 +195,47 @@ class _Comparison:
                 effects.outcomes[i, j] = outcome
         impact = impact_terms(self.before, after, self.tags, new_tags, relative=relative)
         effects.impact = weighted_mean(impact, tokens).T
-        if self.layer.gold is not None:
+        if self.track.gold is not None:
             terms = usefulness_terms(
                 self.before, after, self.tags, new_tags, self.gold, relative=relative
             )
             effects.usefulness = weighted_mean(
                 terms, tokens | self.gold_tokens[self.chosen, None]
             ).T
-        own = self.tokens[self.chosen]
-        effects.probability = after[:, np.arange(self.length), self.tags] @ own.T / own.sum(axis=1)
-        subjects = [self.subjects[i] for i in self.chosen]
-        effects.impact[:, [subject.missed for subject in subjects]] = np.nan
-        effects.usefulness[:, [subject.gold is None for subject in subjects]] = np.nan
+        masks = self.tokens[self.chosen]
+        effects.probability = (
+            after[:, np.arange(self.length), self.tags] @ masks.T / masks.sum(axis=1)
+        )
+        predictions = [self.predictions[i] for i in self.chosen]
+        effects.impact[:, [prediction.missed for prediction in predictions]] = np.nan
+        effects.usefulness[:, [prediction.gold is None for prediction in predictions]] = np.nan
         return effects
 
     def _counterparts(
         self, variant: Variant, output: Tagged | None
     ) -> tuple[np.ndarray, list[Outcome]]:
-        """For each chosen subject: its tokens with its counterparts', and its outcome."""
-        positions = (0,) if self.layer.unit else variant.positions
-        decoded = [] if output is None else self.layer.tagset.spans(output[1])
+        """For each chosen prediction: its tokens with its counterparts', and its outcome."""
+        positions = (0,) if self.track.unit else variant.positions
+        decoded = [] if output is None else self.track.tagset.spans(output[1])
         spans = [(label, positions[start], positions[end - 1] + 1) for label, start, end in decoded]
-        predicted, moves = self.layer.spans, self.layer.predicate is not None
-        missed = [subject.span for subject in self.subjects[len(predicted) :]]
-        found: list[list[LabelledSpan]] = [[] for _ in self.subjects]
+        predicted, moves = self.track.spans, self.track.predicate is not None
+        missed = [prediction.span for prediction in self.predictions[len(predicted) :]]
+        answers: list[list[LabelledSpan]] = [[] for _ in self.predictions]
         for span in spans:
             for i in owners(span, predicted, may_move=moves):
-                found[i].append(span)
+                answers[i].append(span)
             for i in owners(span, missed, may_move=moves):
-                found[len(predicted) + i].append(span)
+                answers[len(predicted) + i].append(span)
         outcomes: list[Outcome] = []
         for i in self.chosen:
-            subject = self.subjects[i]
+            prediction = self.predictions[i]
             # A span that lost only its deleted words is still the same prediction.
-            kept = [p for p in positions if subject.span[1] <= p < subject.span[2]]
-            stands = bool(kept) and (subject.span[0], kept[0], kept[-1] + 1) in found[i]
-            if subject.missed:
-                outcomes.append(found[i] or None)
+            kept = [p for p in positions if prediction.span[1] <= p < prediction.span[2]]
+            stands = bool(kept) and (prediction.span[0], kept[0], kept[-1] + 1) in answers[i]
+            if prediction.missed:
+                outcomes.append(answers[i] or None)
             elif stands:
                 outcomes.append(None)
             else:
-                outcomes.append(found[i] or [s for s in spans if overlap(s, subject.span) > 0])
-        return np.array([self.tokens[i] | self._mask(found[i]) for i in self.chosen]), outcomes
+                outcomes.append(answers[i] or [s for s in spans if overlap(s, prediction.span) > 0])
+        return np.array([self.tokens[i] | self._mask(answers[i]) for i in self.chosen]), outcomes

@@ -1,8 +1,9 @@
 """Building a candidate table from a corpus, without its tagging mistakes and fragments."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
@@ -13,14 +14,10 @@ from ...runtime.batching import batch_by_length
 from ...text.inflection import dictionary_lemmas, is_form, possible_lemmas
 from ...text.sentences import Sentence, fits, get_sentences
 from .encoders import WordClass, WordEncoder, stored_classes
-from .grammar import CONTENT_CLASSES, FUNCTION_CLASSES, word_class
+from .grammar import CONTENT_CLASSES, FUNCTION_CLASSES, OFFENSIVE, form_of, word_class
+from .neighbours import Tally
 from .table import CandidateTable, Entry
 
-# Users read the substitutes, and show them to others.
-_OFFENSIVE = frozenset(
-    "ass asshole bastard bitch crap crappy cunt damn dick fag fuck fucking nigger piss rape "
-    "retard retarded shit shitty slut suck whore".split()
-)
 # Words such as "do" in "don't" that a tagger sees as whole, and an English reader does not.
 _STUBS = frozenset("ai ca wo sha gon na ta wan nt im ur".split())
 
@@ -28,8 +25,12 @@ _STUBS = frozenset("ai ca wo sha gon na ta wan nt im ur".split())
 @dataclass
 class _Sum:
     lemma: str
-    vector: np.ndarray
     count: int = 0
+    vector: Any = 0.0
+    n_vectors: int = 0
+
+
+Key = tuple[str, str, str]
 
 
 def build_table(
@@ -40,18 +41,36 @@ def build_table(
     tagger: WordEncoder | None = None,
     min_count: int = 1,
     max_size: int = 20_000,
+    within: Collection[str] | None = None,
+    names: bool = True,
+    quick: bool = False,
 ) -> CandidateTable:
-    """tagger: tags the Docs that have no parts of speech, if `encoder` cannot."""
-    sums: dict[tuple[str, str, str], _Sum] = {}
-    for sentence, vectors, classes in _read(docs, encoder, tagger):
-        for i, (part_of_speech, tag) in enumerate(classes):
-            if _stands_alone(sentence, i, part_of_speech):
-                word, lemma = sentence.words[i].lower(), sentence.doc[sentence.indices[i]].lemma_
-                total = sums.setdefault(
-                    (word, part_of_speech, tag), _Sum(lemma.lower(), np.zeros(vectors.shape[1]))
-                )
-                total.vector += vectors[i]
-                total.count += 1
+    """tagger: tags the Docs that have no parts of speech, if `encoder` cannot.
+    within: keep only these words. names: whether to keep proper nouns.
+    quick: encode only enough of a tagged corpus to give each candidate a vector.
+    """
+    sums: dict[Key, _Sum] = {}
+    tally, read = Tally(), list[tuple[Sentence, list[tuple[int, Key]]]]()
+
+    def add_vectors(places: list[tuple[int, Key]], vectors: np.ndarray) -> None:
+        for i, key in places:
+            sums[key].vector = sums[key].vector + vectors[i].astype(float)
+            sums[key].n_vectors += 1
+
+    for sentence, vectors, classes in _read(docs, encoder, tagger, quick):
+        words = [word.lower() for word in sentence.words]
+        tally.add([(word, form_of(*found)) for word, found in zip(words, classes, strict=True)])
+        places = [
+            (i, (words[i], *found))
+            for i, found in enumerate(classes)
+            if _stands_alone(sentence, i, found[0])
+        ]
+        for i, key in places:
+            sums.setdefault(key, _Sum(sentence.doc[sentence.indices[i]].lemma_.lower())).count += 1
+        if vectors is None:
+            read.append((sentence, places))
+        else:
+            add_vectors(places, vectors)
     by_word: Counter[str] = Counter()
     by_class: Counter[tuple[str, str]] = Counter()
     for (word, part_of_speech, _), total in sums.items():
@@ -61,6 +80,8 @@ def build_table(
         key
         for key, total in sums.items()
         if total.count >= min_count
+        and (within is None or key[0] in within)
+        and (names or key[1] != "PROPN")
         # A word in a class that it seldom has is a tagging mistake, or would be read as one.
         and by_class[key[:2]] >= 0.6 * by_word[key[0]]
         and total.count >= 0.1 * by_class[key[:2]]
@@ -71,6 +92,10 @@ def build_table(
         raise SmartsubError(
             f"The corpus gave no candidates: no whole, tagged word occurs {min_count}+ times."
         )
+    needed = _covering(read, {key for key in keys if not sums[key].n_vectors})
+    for batch in batch_by_length([len(sentence) for sentence, _ in needed]):
+        for i, vectors in zip(batch, _encode(encoder, [needed[i][0] for i in batch]), strict=True):
+            add_vectors(needed[i][1], vectors)
     entries = [
         Entry(
             word,
@@ -82,36 +107,59 @@ def build_table(
         )
         for word, pos, tag in keys
     ]
-    vectors = np.stack([sums[key].vector / sums[key].count for key in keys])
     return CandidateTable(
-        entries, vectors, language=language, encoder=encoder.name, fingerprint=encoder.fingerprint()
+        entries,
+        np.stack([sums[key].vector / sums[key].n_vectors for key in keys]),
+        language=language,
+        encoder=encoder.name,
+        fingerprint=encoder.fingerprint(),
+        neighbours=tally.finish({entry.word for entry in entries}, min_count),
     )
 
 
+def _covering(read: list[Any], lacking: set[Key]) -> list[Any]:
+    """A few of the sentences that hold every lacking key between them."""
+    chosen = []
+    for wanted in (6, 4, 3, 2, 1):
+        for sentence, places in read:
+            if len(new := lacking.intersection(key for _, key in places)) >= wanted:
+                chosen.append((sentence, places))
+                lacking -= new
+    return chosen
+
+
+def _encode(encoder: WordEncoder, batch: list[Sentence]) -> list[np.ndarray]:
+    return np.split(encoder.vectors(batch), np.cumsum([len(sentence) for sentence in batch])[:-1])
+
+
 def _read(
-    docs: Iterable[Doc], encoder: WordEncoder, tagger: WordEncoder | None
-) -> Iterator[tuple[Sentence, np.ndarray, list[WordClass]]]:
+    docs: Iterable[Doc], encoder: WordEncoder, tagger: WordEncoder | None, quick: bool
+) -> Iterator[tuple[Sentence, np.ndarray | None, list[WordClass]]]:
     sentences = (sentence for doc in docs for sentence in get_sentences(doc) if fits(sentence))
     for chunk in minibatch(sentences, 1000):
         for indices in batch_by_length([len(sentence) for sentence in chunk]):
             batch = [chunk[i] for i in indices]
-            lengths = [len(sentence) for sentence in batch]
-            vectors = encoder.vectors(batch)
             classes = [stored_classes(sentence) or [] for sentence in batch]
+            if quick and all(classes):
+                yield from zip(batch, [None] * len(batch), classes, strict=True)
+                continue
+            vectors = _encode(encoder, batch)
             if not all(classes):
                 if encoder.can_tag or tagger is None:
-                    found = encoder.tag(vectors, batch)
+                    guessed = encoder.tag(np.concatenate(vectors), batch)
                 else:
-                    found = tagger.tag(tagger.vectors(batch), batch)
-                classes = [own or other for own, other in zip(classes, found, strict=True)]
-            yield from zip(batch, np.split(vectors, np.cumsum(lengths)[:-1]), classes, strict=True)
+                    guessed = tagger.tag(tagger.vectors(batch), batch)
+                classes = [stored or other for stored, other in zip(classes, guessed, strict=True)]
+            yield from zip(batch, vectors, classes, strict=True)
 
 
 def _stands_alone(sentence: Sentence, i: int, part_of_speech: str) -> bool:
     word = sentence.words[i]
     if word_class(part_of_speech) not in (*CONTENT_CLASSES, *FUNCTION_CLASSES):
         return False
-    if not word.replace("_", "").replace(" ", "").isalpha() or (word.isupper() and len(word) > 1):
+    is_number = part_of_speech == "NUM" and word.isdecimal() and len(word) <= 2
+    is_word = word.replace("_", "").replace(" ", "").isalpha()
+    if not (is_word or is_number) or (word.isupper() and len(word) > 1):
         return False
     before = sentence.words[i - 1] if i and not sentence.spaces[i - 1] else ""
     after = sentence.words[i + 1] if i + 1 < len(sentence) and not sentence.spaces[i] else ""
@@ -119,13 +167,13 @@ def _stands_alone(sentence: Sentence, i: int, part_of_speech: str) -> bool:
 
 
 def _is_english(word: str, part_of_speech: str, tag: str, *, count: int) -> bool:
-    if not word.isascii() or word in _STUBS or _OFFENSIVE & set(possible_lemmas(word)):
+    if not word.isascii() or word in _STUBS or OFFENSIVE & set(possible_lemmas(word)):
         return False
     if part_of_speech == "PROPN":
         return tag == "NNP" and len(word) > 3 and count >= 5 and not dictionary_lemmas(word)
     if part_of_speech in CONTENT_CLASSES:
         return len(word) > 2 and is_form(word, part_of_speech=part_of_speech, tag=tag)
-    return count >= 8 and (len(word) > 1 or word == "a")
+    return count >= 8 and (len(word) > 1 or word == "a" or word.isdecimal())
 
 
 def _lemma(word: str, part_of_speech: str) -> str:

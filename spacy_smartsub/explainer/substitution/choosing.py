@@ -2,21 +2,38 @@
 
 import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Literal
 
 import numpy as np
 
-from ...neural.encoding import one_thread
+from ...neural.modes import one_thread
 from ...text.inflection import possible_lemmas
 from ...text.sentences import Sentence
 from ..settings import Settings
-from .drawing import draw, shortlist_size
+from .drawing import Drawn, draw, shortlist_size
 from .encoders import WordClass, WordEncoder, stored_classes
+from .fitting import Fitter
 from .grammar import CONTENT_CLASSES, FUNCTION_CLASSES, form_of, match_case, word_class
 from .similarity import misfit, module, unit
 from .table import CandidateTable, Pool
+
+# "best": the least related. "random": any of the class. "fresh": unrelated ones that agree with
+# the sentence. "drawn": those, and some that fit their place.
+Way = Literal["best", "random", "fresh", "drawn"]
+_make_fitter = lru_cache(maxsize=4)(Fitter)
+
+
+def _known_class(word: str, found: WordClass) -> WordClass:
+    """Taggers take gene names and formulas for symbols or foreign words."""
+    if not any(map(str.isalnum, word)):
+        return "PUNCT", found[1]
+    if word_class(found[0]) in CONTENT_CLASSES + FUNCTION_CLASSES:
+        return found
+    return ("NOUN", "NN") if any(map(str.isalpha, word)) else ("NUM", "CD")
 
 
 @dataclass
@@ -61,29 +78,54 @@ class Chooser:
         classes = self.word_classes(sentence)
         return [i for i, (pos, _) in enumerate(classes) if word_class(pos) in CONTENT_CLASSES]
 
-    def substitutes(self, sentence: Sentence, settings: Settings) -> list[list[str]]:
+    def fits_places(self, settings: Settings) -> bool:
+        """Tables of format 1 hold no neighbours, and keep the results that they gave."""
+        return settings.word_scope == "all" and self.table.neighbours is not None
+
+    @cached_property
+    def _fitter(self) -> Fitter:
+        return _make_fitter(self.table)
+
+    def substitutes(self, sentence: Sentence, settings: Settings, way: Way) -> list[list[str]]:
         """For each word, its substitutes; none for a word that is not scored."""
-        classes = self.word_classes(sentence)
+        classes, count = self.word_classes(sentence), settings.n_samples
         vectors = self._vectors(sentence, self.encoder).astype(np.float64)
-        wanted = CONTENT_CLASSES + (FUNCTION_CLASSES if settings.scope == "all" else ())
-        return [
-            self._choose(sentence, i, classes[i], vectors[i], settings)
-            if word_class(classes[i][0]) in wanted
-            else []
-            for i in range(len(sentence))
-        ]
+        wanted = CONTENT_CLASSES + (FUNCTION_CLASSES if settings.word_scope == "all" else ())
+        if self.fits_places(settings):
+            classes = list(map(_known_class, sentence.words, classes))
+        results = []
+        for i, found in enumerate(classes):
+            kind, words = word_class(found[0]), list[str]()
+            if kind in wanted and way == "drawn" and self.fits_places(settings):
+                share = count // 2 if kind in CONTENT_CLASSES else math.ceil(count / 2)
+                words = self._fitter.choose(sentence, classes, i, share, self._names(sentence, i))
+                if words and kind in FUNCTION_CLASSES:
+                    results.append(words)
+                    continue
+            if kind in wanted:
+                rest = replace(settings, samples=count - len(words)) if words else settings
+                words += self._choose(sentence, i, found, vectors[i], rest, way, words)
+            results.append(words)
+        return results
 
     def _choose(
-        self, sentence: Sentence, i: int, found: WordClass, vector: np.ndarray, settings: Settings
+        self,
+        sentence: Sentence,
+        i: int,
+        found: WordClass,
+        vector: np.ndarray,
+        settings: Settings,
+        way: Way,
+        taken: Sequence[str],
     ) -> list[str]:
-        agree = settings.method in ("smart", "shapley")
-        pool, rows = self._options(sentence, i, found, agree=agree)
+        agree = way in ("drawn", "fresh")
+        pool, rows = self._options({*self._names(sentence, i), *taken}, found, agree=agree)
         if not len(rows):
             return []
         word, count = sentence.words[i], settings.n_samples
         seed = hashlib.sha256(json.dumps([settings.seed, sentence.words, i]).encode()).digest()
         generator = np.random.default_rng(list(seed))
-        if settings.method == "random":
+        if way == "random":
             chosen = generator.permutation(rows)[:count]
         else:
             # Cosine ignores length, so it is taken once and `sum` cannot round apart from `mean`.
@@ -102,20 +144,20 @@ class Chooser:
                 chosen = best[draw(features, count, generator)]
             else:
                 chosen = ranked[:count]
-        return [match_case(pool.words[row], word) for row in chosen]
+        return [Drawn(match_case(pool.words[row], word)) for row in chosen]
+
+    def _names(self, sentence: Sentence, i: int) -> set[str]:
+        """A word, and the lemmas by which its other forms are known."""
+        word = sentence.words[i].lower()
+        lemma = sentence.doc[sentence.indices[i]].lemma_.lower()
+        names = {word, lemma or word, self.table.lemmas.get(word, word)}
+        return names | set(possible_lemmas(word)) if self.table.language == "en" else names
 
     def _options(
-        self, sentence: Sentence, i: int, found: WordClass, *, agree: bool
+        self, names: set[str], found: WordClass, *, agree: bool
     ) -> tuple[Pool, np.ndarray]:
-        """A pool, and its rows that are not the word itself or another form of it."""
-        word, own_class = sentence.words[i].lower(), word_class(found[0])
-        names = {
-            word,
-            sentence.doc[sentence.indices[i]].lemma_.lower(),
-            self.table.lemmas.get(word),
-        }
-        if self.table.language == "en":
-            names.update(possible_lemmas(word))
+        """A pool, and its rows that are none of the names, nor a form of one."""
+        own_class = word_class(found[0])
         form = form_of(*found) if agree and found[1] else None
         kinds: list[tuple[str | None, str | None]] = [(own_class, form)]
         if form is not None and own_class in FUNCTION_CLASSES:
@@ -123,10 +165,12 @@ class Chooser:
             kinds.append((None, form_of("", form)))
         if form == "NNP":
             kinds.append((own_class, "NN"))  # A small table may have no names.
+        if form is not None and form not in self.table.forms:
+            kinds.append((own_class, None))  # Another tagset, such as a morphologizer's.
         for kind in kinds:
             pool = self.table.pool(*kind)
             allowed = np.ones(len(pool.words), dtype=bool)
-            allowed[[row for name in names if name for row in pool.rows.get(name, ())]] = False
+            allowed[[row for name in names for row in pool.rows.get(name, ())]] = False
             if allowed.any():
                 break
         return pool, np.flatnonzero(allowed)

@@ -5,6 +5,23 @@ import numpy as np
 # Chosen on the PASBio+ dev families. Narrower draws would make two seeds share more substitutes.
 _TYPICAL_PER_SAMPLE = 5
 _OPEN_SHARE = 0.7
+# A balanced draw from so few candidates varies less than independent picks would. Measured on
+# CRAFT's dev articles, as the spread of scores between seeds.
+_NARROWING = 0.7
+
+
+class Drawn(str):
+    """A substitute that another seed may change."""
+
+
+def seed_error(values: np.ndarray, drawn: np.ndarray) -> np.ndarray:
+    """How far the mean over substitutes moves between seeds: one standard deviation.
+
+    values: (n_substitutes, n_predictions). drawn: (n_substitutes,)
+    """
+    if (count := int(drawn.sum())) < 2:
+        return values.mean(0) * (np.nan if count else 0)
+    return _NARROWING * values[drawn].std(0, ddof=1) * np.sqrt(count) / len(values)
 
 
 def shortlist_size(count: int) -> int:

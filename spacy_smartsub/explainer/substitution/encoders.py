@@ -10,17 +10,12 @@ import spacy
 from spacy.language import Language
 
 from ...errors import SmartsubError
-from ...neural.encoding import (
-    Words,
-    encode,
-    find_listeners,
-    find_transformer,
-    make_docs,
-    one_thread,
-)
+from ...neural.encoding import encode, find_listeners, find_transformer, make_docs
+from ...neural.modes import one_thread
+from ...pretrained import FIRST
 from ...srl.component import SemanticRoleLabeller
 from ...srl.inference import Reading
-from ...text.sentences import Sentence, clean_word
+from ...text.sentences import Sentence, Words, clean_word
 
 # (part of speech, fine-grained tag)
 WordClass = tuple[str, str]
@@ -138,3 +133,10 @@ def blank_default_encoder(base_encoder: str | None = None) -> WordEncoder:
 
 
 default_encoder = cache(blank_default_encoder)
+
+
+@cache
+def first_encoder(base_encoder: str | None = None) -> WordEncoder:
+    encoder = blank_default_encoder(base_encoder)
+    encoder.pipe.load_packed(FIRST)
+    return encoder

@@ -1,10 +1,20 @@
 """Word classes, capitals and articles."""
 
 import re
+from collections.abc import Sequence
+from itertools import takewhile
 
 CONTENT_CLASSES = ("NOUN", "VERB", "ADJ", "ADV")
 FUNCTION_CLASSES = ("ADP", "AUX", "CCONJ", "DET", "NUM", "PART", "PRON", "SCONJ")
 
+# Users read the substitutes, and show them to others.
+OFFENSIVE = frozenset(
+    "ass asshole bastard bitch crap crappy cunt damn dick fag fuck fucking nigger piss rape "
+    "retard retarded shit shitty slut suck whore anal anus erection penile penis "
+    "sex sexual sexually stupid suicide urine vagina vaginal".split()
+)
+_SINGULAR = frozenset("a an another each either every neither this that".split())
+_PLURAL = frozenset("all both few many several these those".split())
 # Penn tags whose words are spelled alike, or so few that they borrow their neighbour's.
 _SAME_FORM = {"VBP": "VB", "NNPS": "NNS"}
 _VOWEL_SOUND = re.compile(
@@ -30,3 +40,10 @@ def match_case(substitute: str, word: str) -> str:
 def indefinite_article(article: str, following: str) -> str:
     """ "a" or "an" as the next word needs it, with the article's own capitals."""
     return match_case("an" if _VOWEL_SOUND.match(following.lower()) else "a", article)
+
+
+def unfit_determiners(tags: Sequence[str]) -> frozenset[str]:
+    """Those that disagree in number with the noun phrase that opens with these tags."""
+    phrase = takewhile(lambda tag: tag.startswith(("NN", "JJ", "CD", "HYPH", "AFX", "VBN")), tags)
+    nouns = [tag for tag in phrase if tag.startswith("NN")]
+    return frozenset() if not nouns else _SINGULAR if nouns[-1].endswith("S") else _PLURAL

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
@@ -13,9 +13,10 @@ from ... import pretrained
 from ...errors import SmartsubError, check_format
 from ...storage.files import read_bytes, write_bytes
 from .grammar import form_of, word_class
+from .neighbours import Neighbours
 from .similarity import unit
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Entry(NamedTuple):
@@ -44,6 +45,7 @@ class CandidateTable:
     vectors: (n_entries, width), averaged over word pieces and occurrences
     encoder: the encoder's name, for messages
     fingerprint: the encoder's vectors for a fixed sentence, by which it is recognised
+    neighbours: which words follow which; a table of format 1 has none
     """
 
     def __init__(
@@ -54,7 +56,9 @@ class CandidateTable:
         language: str,
         encoder: str,
         fingerprint: np.ndarray,
+        neighbours: Neighbours | None = None,
     ) -> None:
+        self.neighbours = neighbours
         self.entries = entries
         self.language = language
         self.encoder = encoder
@@ -70,6 +74,10 @@ class CandidateTable:
     @cached_property
     def lemmas(self) -> dict[str, str]:
         return {entry.word: entry.lemma for entry in self.entries}
+
+    @cached_property
+    def forms(self) -> set[str]:
+        return {form_of(entry.part_of_speech, entry.tag) for entry in self.entries}
 
     def pool(self, part_of_speech: str | None, form: str | None = None) -> Pool:
         """The distinct words of a class and a form; None allows any."""
@@ -96,7 +104,9 @@ class CandidateTable:
         return Pool(list(groups), rows, unit(vectors), np.linalg.norm(vectors, axis=1), pieces)
 
     def to_bytes(self) -> bytes:
-        info = {"format": FORMAT, "language": self.language, "encoder": self.encoder}
+        info: dict[str, Any] = {"format": 1, "language": self.language, "encoder": self.encoder}
+        if self.neighbours is not None:
+            info |= {"format": FORMAT, "neighbours": self.neighbours.names}
         text = json.dumps({**info, "entries": self.entries}, separators=(",", ":"))
         return safetensors.numpy.save(
             {
@@ -104,6 +114,7 @@ class CandidateTable:
                 "codes": self._codes,
                 "scales": self._scales,
                 "fingerprint": self.fingerprint,
+                **(self.neighbours.to_arrays() if self.neighbours else {}),
             }
         )
 
@@ -120,6 +131,8 @@ class CandidateTable:
                 encoder=info["encoder"],
                 fingerprint=arrays["fingerprint"],
             )
+            if "neighbours" in info:
+                table.neighbours = Neighbours.from_arrays(info["neighbours"], arrays)
             table._codes, table._scales = arrays["codes"], arrays["scales"]
         except SmartsubError:
             raise

@@ -29,9 +29,9 @@ def test_stepping_the_entity_recogniser_equals_its_greedy_output(english):
     predictor = make_predictor(english, "ner")
     cases = [case for doc in english.pipe(NEWS) for case in predictor.cases(doc)]
     outputs = predictor.predict([(case, unchanged(case.sentence)) for case in cases])
-    assert sum(len(case.layers[0].spans) for case in cases) >= 8
+    assert sum(len(case.tracks[0].spans) for case in cases) >= 8
     for case, [(probabilities, tags)] in zip(cases, outputs, strict=True):
-        assert predictor.tagset.spans(tags) == case.layers[0].spans
+        assert predictor.tagset.spans(tags) == case.tracks[0].spans
         np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-5)
 
 

@@ -13,7 +13,7 @@ from spacy_smartsub.explainer.scoring.formulas import (
 
 
 @st.composite
-def layers(draw):
+def tracks(draw):
     generator = np.random.default_rng(draw(st.integers(0, 10**6)))
     n = draw(st.integers(1, 8))
     before, after = generator.dirichlet(np.full(5, 0.2), (2, n))
@@ -32,34 +32,34 @@ def both(before, after, tags, new_tags, gold, tokens, relative=False):
     ]
 
 
-@given(layers(), st.booleans())
-def test_range(layer, relative):
-    assert np.abs(both(*layer, relative)).max() <= 1
+@given(tracks(), st.booleans())
+def test_range(track, relative):
+    assert np.abs(both(*track, relative)).max() <= 1
 
 
-@given(layers(), st.booleans())
-def test_zero_for_an_unchanged_sentence(layer, relative):
-    before, _, tags, _, gold, tokens = layer
+@given(tracks(), st.booleans())
+def test_zero_for_an_unchanged_sentence(track, relative):
+    before, _, tags, _, gold, tokens = track
     assert both(before, before, tags, tags, gold, tokens, relative) == [0, 0]
 
 
-@given(layers())
-def test_token_order_does_not_matter(layer):
-    assert both(*layer) == pytest.approx(both(*(part[::-1] for part in layer)))
+@given(tracks())
+def test_token_order_does_not_matter(track):
+    assert both(*track) == pytest.approx(both(*(part[::-1] for part in track)))
 
 
-@given(layers())
-def test_usefulness_is_impact_when_every_original_tag_is_right(layer):
-    before, after, tags, new_tags, _, tokens = layer
+@given(tracks())
+def test_usefulness_is_impact_when_every_original_tag_is_right(track):
+    before, after, tags, new_tags, _, tokens = track
     impact, usefulness = both(before, after, tags, new_tags, tags, tokens)
     assert usefulness == pytest.approx(impact)
 
 
 def test_right_only_without_the_word_is_harmful():
     before, after = np.array([[0.8, 0.2]]), np.array([[0.3, 0.7]])
-    layer = before, after, np.array([0]), np.array([1]), np.array([1]), np.array([True])
-    assert both(*layer) == pytest.approx([0.5, -0.5])
-    assert both(*layer, True)[0] == pytest.approx((0.5 / 0.8 + 0.5 / 0.7) / 2)
+    track = before, after, np.array([0]), np.array([1]), np.array([1]), np.array([True])
+    assert both(*track) == pytest.approx([0.5, -0.5])
+    assert both(*track, True)[0] == pytest.approx((0.5 / 0.8 + 0.5 / 0.7) / 2)
 
 
 def test_brier():

@@ -18,6 +18,7 @@ from .architecture import get_head, set_head
 from .labels import Labels
 
 FORMAT = 2
+_UNLEARNED = -2.0
 
 
 def initialize_model(model: Model, labels: Labels, docs: Sequence[Doc]) -> None:
@@ -35,7 +36,11 @@ def initialize_model(model: Model, labels: Labels, docs: Sequence[Doc]) -> None:
 def grow_head(model: Model, labels: Labels) -> None:
     old = get_head(model)
     assert old is not None
-    set_head(model, labels, model.attrs["head_sizes"]).take_over(old)
+    head = set_head(model, labels, model.attrs["head_sizes"])
+    # A new role must win nowhere until it is learned.
+    head.argument_tags.weight.data.zero_()
+    head.argument_tags.bias.data.fill_(_UNLEARNED)
+    head.take_over(old)
 
 
 def describe(model: Model, labels: Labels) -> dict[str, object]:

@@ -1,0 +1,89 @@
+"""Words that back each other up, as two negations do: none matters alone, but together they do.
+
+For a prediction that no single word outside it moves, the idle words are replaced all at once.
+If that moves it, a binary search finds the few that are needed, and they share the effect.
+"""
+
+import math
+from collections.abc import Generator, Sequence
+
+import numpy as np
+
+from ..predictors.variants import Variant, substitute
+from ..scoring.runner import Runner
+from ..scoring.scores import Joint, Scores
+from ..scoring.task import Effects, Task
+
+# One word moves a prediction from the first Impact on, and a group of words from the second.
+ALONE, TOGETHER = 0.1, 0.25
+_MOST_PARTNERS = 3
+_SAMPLES = 3
+
+# Asks for variants, and is sent their effects.
+Search = Generator[list[Variant], Effects, None]
+
+
+def most_calls(n_words: int) -> int:
+    """For one prediction."""
+    return 1 + _MOST_PARTNERS * (math.ceil(math.log2(max(n_words, 2))) + 1) + _SAMPLES
+
+
+def find_partners(tasks: Sequence[Task], results: Sequence[Scores], runner: Runner) -> None:
+    """All searches advance in step, so that their variants fill batches."""
+    searches = [
+        (task, _search(task, scores, row))
+        for task, scores in zip(tasks, results, strict=True)
+        for row, prediction in enumerate(task.predictions)
+        if not prediction.missed and not prediction.track.finds_predicates
+    ]
+    waiting = [(task, search, wish) for task, search in searches if (wish := next(search, None))]
+    while waiting:
+        answers = runner.measure([task for task, *_ in waiting], [wish for *_, wish in waiting])
+        asked, waiting = waiting, []
+        for (task, search, _), effects in zip(asked, answers, strict=True):
+            try:
+                waiting.append((task, search, search.send(effects)))
+            except StopIteration:
+                continue
+
+
+def _search(task: Task, scores: Scores, row: int) -> Search:
+    impact, inside = scores.impact[row], range(*task.predictions[row].words)
+    if len(inside) == len(impact):  # A class of the whole text.
+        inside = range(0)
+    idle = [i for i, words in enumerate(scores.substitutes) if words and i not in inside]
+    if len(idle) < 2 or impact[idle].max() >= ALONE:
+        return
+    # Partners often show faintly even alone, and the search ends soonest with them in front.
+    idle.sort(key=lambda i: -round(impact[i], 5))
+
+    def edits(words: Sequence[int], sample: int = 0) -> dict[int, str]:
+        return {i: scores.substitutes[i][sample % len(scores.substitutes[i])] for i in words}
+
+    def moves(words: Sequence[int]) -> Generator[list[Variant], Effects, bool]:
+        effects = yield [substitute(task.sentence, edits(words), articles=True)]
+        return bool(effects.impact[0, row] >= TOGETHER)
+
+    if not (yield from moves(idle)):
+        return
+    group: list[int] = []
+    while len(group) < 2 or not (yield from moves(group)):
+        if len(group) == _MOST_PARTNERS or not idle:
+            return
+        low, high = 1, len(idle)
+        while low < high:
+            middle = (low + high) // 2
+            enough = yield from moves([*group, *idle[:middle]])
+            low, high = (low, middle) if enough else (middle + 1, high)
+        group.append(idle[low - 1])
+        del idle[low - 1 :]
+    samples = [edits(sorted(group), sample) for sample in range(_SAMPLES)]
+    effects = yield [substitute(task.sentence, sample, articles=True) for sample in samples]
+    if effects.impact[:, row].mean() >= TOGETHER:
+        for i in group:
+            shares = (
+                values[:, row] / len(group) for values in (effects.impact, effects.usefulness)
+            )
+            scores.set_mean(i, *shares, predictions=row)
+        best = int(np.argmax(effects.impact[:, row]))
+        scores.joint[row] = Joint(samples[best], effects.outcomes[best, row])

@@ -1,0 +1,44 @@
+"""What explaining a corpus would cost."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from spacy.tokens import Doc
+
+from ..explainer.component import Explainer
+from ..explainer.predictors.variants import substitute
+
+_TIMING_SECONDS = 2
+
+
+@dataclass
+class Estimate:
+    documents: int = 0
+    variants: int = 0
+    seconds: float = 0.0
+    # Documents that are past an explainer's `max_variants`.
+    refused: int = 0
+
+
+def estimate(explainers: list[Explainer], docs: Iterable[Doc]) -> Estimate:
+    """Count the variants of labelled Docs, and time the model on some of the first."""
+    result, words, timed_words, seconds = Estimate(), 0, 0, 0.0
+    runners = [(explainer, explainer.runner()) for explainer in explainers]
+    for doc in docs:
+        result.documents += 1
+        for explainer, runner in runners:
+            plan = explainer.plan(doc, runner)
+            result.refused += sum(count for _, count in plan) > explainer.max_variants
+            for task, count in plan:
+                result.variants, words = result.variants + count, words + count * len(task.sentence)
+                if seconds < _TIMING_SECONDS:
+                    size = max(1, min(count, 32, 1000 // len(task.sentence)))
+                    trial = [substitute(task.sentence, {0: str(i)}) for i in range(size)]
+                    runner.prepare([task])
+                    start = time.perf_counter()
+                    runner.measure([task], [trial])
+                    seconds += time.perf_counter() - start
+                    timed_words += len(trial) * len(task.sentence)
+    result.seconds = seconds * words / max(timed_words, 1)
+    return result

@@ -1,0 +1,1 @@
+"""Teaching a pipeline a few corrections, and seeing what changed between two pipelines."""

@@ -1,0 +1,145 @@
+"""Learning a few sentences while staying as one was on all others.
+
+The encoder stays frozen, so its vectors are computed once and a candidate table stays valid. The
+head learns the new sentences beside others, on which its own old probabilities are the target.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from spacy.vocab import Vocab
+from thinc.api import Model, xp2torch
+
+from ..errors import SmartsubError
+from ..neural.encoding import encode, find_listeners
+from ..runtime.batching import batch_by_length
+from ..text.sentences import Sentence
+from .architecture import get_head
+from .imitation import observe
+from .inference import Reading
+from .labels import Labels
+from .loss import compute_loss
+from .targets import UNKNOWN, Targets
+
+_OWN_TEXT = Path(__file__).with_name("rehearsal.txt")
+# A smaller rehearsal is filled up to this many words with altered copies of its sentences.
+_LEAST_WORDS = 24_000
+_SWAPPED_SHARE = 0.6
+_SWAPPED_CLASSES = ("NOUN", "PROPN", "VERB", "ADJ", "ADV")
+_BATCH_WORDS = 250
+# Batches of old sentences for each step on new ones.
+_BATCHES_A_STEP = 2
+
+
+def own_texts() -> list[str]:
+    """Sentences written for this purpose, biomedical and general."""
+    return _OWN_TEXT.read_text("utf-8").splitlines()
+
+
+@dataclass
+class Encoded:
+    targets: Targets
+    vectors: torch.Tensor
+
+
+class Rehearsal:
+    def __init__(self, model: Model, labels: Labels, vocab: Vocab, domain: str) -> None:
+        head = get_head(model)
+        if head is None or find_listeners(model):
+            raise SmartsubError("Only a trained srl with an encoder of its own can rehearse.")
+        self.head, self.old = head, deepcopy(head)
+        self._tok2vec, self._labels = model.get_ref("tok2vec"), labels
+        self._vocab, self._domain = vocab, domain
+        self._batches: list[list[Encoded]] = []
+        self._queue: list[list[Encoded]] = []
+        self._seen: dict[tuple[Any, ...], Encoded] = {}
+        self._random = random.Random(0)
+        # Tags and phrase scores are no part of a correction.
+        for part in filter(None, (head.phrases, head.word_classes, head.parser)):
+            part.requires_grad_(False)
+
+    def memorise(self, sentences: Sequence[Sentence]) -> None:
+        items = self._recall(sentences, self._domain)
+        lacking = _LEAST_WORDS - sum(map(len, sentences))
+        copies = self._altered([item.targets for item in items], lacking)
+        # The other domain's roles must survive too.
+        other = "general" if self._domain == "biomedical" else "biomedical"
+        items += self._recall(copies[::3], other)
+        items += self._recall([*copies[1::3], *copies[2::3]], self._domain)
+        self._random.shuffle(items)
+        lengths = [len(item.vectors) for item in items]
+        self._batches = [[items[i] for i in b] for b in batch_by_length(lengths, size=_BATCH_WORDS)]
+
+    def _altered(self, originals: Sequence[Targets], n_words: int) -> list[Sentence]:
+        """Copies in which words have changed places with others of the same tag."""
+        pools: defaultdict[int, list[str]] = defaultdict(list)
+        for targets in originals:
+            for word, kind in zip(targets.sentence.words, targets.word_classes, strict=True):
+                if (self._labels.word_classes or [""])[kind].startswith(_SWAPPED_CLASSES):
+                    pools[kind].append(word)
+        copies = []
+        while n_words > 0 and originals:
+            targets = self._random.choice(originals)
+            words = tuple(
+                self._random.choice(pools[kind])
+                if kind in pools and self._random.random() < _SWAPPED_SHARE
+                else word
+                for word, kind in zip(targets.sentence.words, targets.word_classes, strict=True)
+            )
+            copies.append(replace(targets.sentence, words=words))
+            n_words -= len(words)
+        return copies
+
+    def _recall(self, sentences: Sequence[Sentence], domain: str) -> list[Encoded]:
+        results: dict[int, Encoded] = {}
+        for batch in batch_by_length([len(sentence) for sentence in sentences]):
+            members = [sentences[i] for i in batch]
+            vectors = encode(self._tok2vec, self._vocab, members)[0]
+            reading = Reading(self.old, self._labels, vectors, members)
+            found = observe(reading, self._labels, members, domain, phrases=False)
+            parts = xp2torch(vectors).split([len(sentence) for sentence in members])
+            results.update(zip(batch, map(Encoded, found, parts), strict=True))
+        return [results[i] for i in range(len(sentences))]
+
+    def surround(self, lessons: Sequence[Targets]) -> list[Encoded]:
+        """Each lesson, with the old model's view of whatever it leaves unannotated."""
+        keys = [(t.sentence.words, t.sentence.spaces) for t in lessons]
+        new = {
+            key: t.sentence for key, t in zip(keys, lessons, strict=True) if key not in self._seen
+        }
+        self._seen.update(zip(new, self._recall(list(new.values()), self._domain), strict=True))
+        return [_overlay(t, self._seen[key]) for key, t in zip(keys, lessons, strict=True)]
+
+    def learn(self, lessons: Sequence[Encoded]) -> float:
+        """Accumulate the head's gradients on these and on some old sentences. RETURNS: the loss."""
+        batches = [list(lessons)]
+        for _ in range(_BATCHES_A_STEP if self._batches else 0):
+            self._queue = self._queue or self._random.sample(self._batches, len(self._batches))
+            batches.append(self._queue.pop())
+        self.head.train().dropout.eval()
+        total = 0.0
+        for batch in batches:
+            vectors = torch.cat([item.vectors for item in batch])
+            loss = compute_loss(self.head, self._labels, vectors, [item.targets for item in batch])
+            loss.backward()
+            total += float(loss.detach())
+        return total
+
+
+def _overlay(lesson: Targets, old: Encoded) -> Encoded:
+    soft, known = old.targets.soft, lesson.predicate_tags != UNKNOWN
+    assert soft is not None
+    rest = replace(
+        soft,
+        predicates=np.where(known[:, None], 0, soft.predicates),
+        frames=[pair for pair in soft.frames if not known[pair[0].start : pair[0].end].any()],
+        senses=[own for own in soft.senses if not known[own[0].start : own[0].end].any()],
+    )
+    return Encoded(replace(lesson, soft=rest), old.vectors)
