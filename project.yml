@@ -4,12 +4,17 @@ description: >
   Without the `.`, or with a mistyped name, Weasel ignores the variable.
 
 vars:
-  # A folder that holds pasbio, ud-ewt, propbank-ewt, propbank-frames and sst2. Empty: fetch them.
+  # A folder that holds the corpora of assets/sources.json. Empty: fetch them.
   data: ""
   work: work
   gpu_id: -1
   config: srl
   steps: 4400
+  # For a trial of the recipe: the most documents of each corpus, and a factor on each stage's words.
+  limit: 0
+  scale: 1.0
+  # Stands around each path. On Windows, where it would stay in the path, set it to "".
+  quote: "'"
   # The pipeline that `reproduce` explains, and its sizes in sentences.
   model: biomedical
   precision: float32
@@ -17,6 +22,8 @@ vars:
   removal: 100
   subsample: 100
   lime_samples: 1000
+  # Sentences of CRAFT's test articles for `fluent-edits`.
+  edits: 200
   # The TaSc study. A limit of 0 uses all of SST-2.
   tasc_encoders: lstm,gru,cnn,mlp,transformer
   tasc_epochs: 6
@@ -27,7 +34,11 @@ vars:
   tasc_initial_score: 1.0
 
 workflows:
-  all: [fetch, convert, train, candidates, evaluate, package]
+  all: [fetch, convert, train, first, lexicon, label, default, ship, evaluate, package]
+  # The same from the package's own copy of the first model.
+  rebuild: [fetch, convert, lexicon, label, default, ship]
+  teacher: [fetch, convert, label, teacher-train]
+  faithfulness: [fetch, fluent-edits]
   quickstart: [sample-fetch, sample-convert, sample-train, sample-candidates, sample-evaluate, sample-package]
   reproduce: [fetch, split-pasbio, substitution-study]
   tasc: [fetch, tasc-study]
@@ -36,103 +47,146 @@ commands:
   - name: fetch
     help: Fetch the corpora by commit, or copy them from `data`, and verify them.
     script:
-      - python -m spacy_smartsub fetch assets/sources.json "${vars.work}/data" "--local=${vars.data}"
+      - python -m spacy_smartsub fetch assets/sources.json ${vars.quote}${vars.work}/data${vars.quote} ${vars.quote}--local=${vars.data}${vars.quote}
 
   - name: convert
     help: Write the training, dev and test sets, and a list of what was dropped.
     script:
-      - python -m spacy_smartsub prepare "${vars.work}/data" "${vars.work}/corpus"
+      - python -m spacy_smartsub prepare ${vars.quote}${vars.work}/data${vars.quote} ${vars.quote}${vars.work}/corpus${vars.quote} --limit ${vars.limit}
 
   - name: train
-    help: Train srl with configs/${vars.config}.cfg.
+    help: Train srl on the gold corpora with configs/${vars.config}.cfg.
     script:
       - >-
-        python -m spacy train configs/${vars.config}.cfg --output "${vars.work}/training"
-        --paths.train "${vars.work}/corpus/train" --paths.dev "${vars.work}/corpus/dev"
-        --paths.aliases "${vars.work}/corpus/aliases.json" --gpu-id ${vars.gpu_id}
+        python -m spacy train configs/${vars.config}.cfg --output ${vars.quote}${vars.work}/training${vars.quote}
+        --paths.train ${vars.quote}${vars.work}/corpus/train${vars.quote} --paths.dev ${vars.quote}${vars.work}/corpus/dev${vars.quote}
+        --paths.aliases ${vars.quote}${vars.work}/corpus/aliases.json${vars.quote} --gpu-id ${vars.gpu_id}
         --training.max_steps ${vars.steps} --training.optimizer.learn_rate.total_steps ${vars.steps}
+
+  - name: first
+    help: Pack the trained model as the first one, which later stages start from.
+    script:
+      - python -m spacy_smartsub build first --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
+
+  - name: lexicon
+    help: Train the sentence splitter, and tabulate what each role is for.
+    script:
+      - python -m spacy_smartsub build splitter --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
+      - python -m spacy_smartsub build roles --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
+
+  - name: label
+    help: Label CRAFT and GENIA with the first model, within their trees.
+    script:
+      - python -m spacy_smartsub build label --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
+
+  - name: default
+    help: Train the default model on the labelled trees and the gold corpora.
+    script:
+      - python -m spacy_smartsub build default --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
+
+  - name: ship
+    help: Build the candidate table, and write work/weights for the package and work/pipeline to use.
+    script:
+      - python -m spacy_smartsub build ship --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
+
+  - name: teacher-train
+    help: Train a larger model, with adapters on roberta-base.
+    script:
+      - python -m spacy_smartsub build teacher-gold --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
+      - python -m spacy_smartsub build teacher-trees --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
 
   - name: candidates
     help: Build the table of substitutes with the trained encoder, and add the explainer.
     script:
       - >-
-        python -m spacy_smartsub candidates "${vars.work}/corpus/train/ewt.spacy" --min-count 2
-        --model "${vars.work}/training/model-last" --pipeline "${vars.work}/pipeline"
+        python -m spacy_smartsub candidates ${vars.quote}${vars.work}/corpus/train/ewt.spacy${vars.quote} --min-count 2
+        --model ${vars.quote}${vars.work}/training/model-last${vars.quote} --pipeline ${vars.quote}${vars.work}/pipeline${vars.quote}
         --gpu-id ${vars.gpu_id}
 
   - name: evaluate
-    help: Score the pipeline on both test sets, and on paraphrases of training sentences.
+    help: Score the pipeline on each test set, and on paraphrases of training sentences.
     script:
-      - python -m spacy_smartsub evaluate "${vars.work}/corpus/test/ewt.spacy" --model "${vars.work}/pipeline" --domain general --output "${vars.work}/metrics/ewt.json"
-      - python -m spacy_smartsub evaluate "${vars.work}/corpus/test/pasbio.spacy" --model "${vars.work}/pipeline" --output "${vars.work}/metrics/pasbio.json"
-      - python -m spacy_smartsub evaluate "${vars.work}/corpus/paraphrases/pasbio.spacy" --model "${vars.work}/pipeline" --output "${vars.work}/metrics/paraphrases.json"
+      - python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/corpus/test/ewt.spacy${vars.quote} --model ${vars.quote}${vars.work}/pipeline${vars.quote} --domain general --output ${vars.quote}${vars.work}/metrics/ewt.json${vars.quote}
+      - python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/corpus/test/pasbio.spacy${vars.quote} --model ${vars.quote}${vars.work}/pipeline${vars.quote} --output ${vars.quote}${vars.work}/metrics/pasbio.json${vars.quote}
+      - python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/corpus/paraphrases/pasbio.spacy${vars.quote} --model ${vars.quote}${vars.work}/pipeline${vars.quote} --output ${vars.quote}${vars.work}/metrics/paraphrases.json${vars.quote}
+      - python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/data/craft${vars.quote} --model ${vars.quote}${vars.work}/pipeline${vars.quote} --domain general --output ${vars.quote}${vars.work}/metrics/craft.json${vars.quote}
+      - python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/data/bio-amr/alignment-release-test-bio.txt${vars.quote} --model ${vars.quote}${vars.work}/pipeline${vars.quote} --domain general --output ${vars.quote}${vars.work}/metrics/bio-amr.json${vars.quote}
 
   - name: package
     help: Make the pipeline a wheel that works offline.
     script:
-      - python -m spacy package "${vars.work}/pipeline" "${vars.work}" --name smartsub --version 0.1.0 --build wheel --force
+      - python -m spacy package ${vars.quote}${vars.work}/pipeline${vars.quote} ${vars.quote}${vars.work}${vars.quote} --name smartsub --version 0.1.0 --build wheel --force
 
   - name: pack
     help: Replace this package's default weights with the trained pipeline's.
     script:
-      - python -m spacy_smartsub pack "${vars.work}/pipeline" --output spacy_smartsub/pretrained/weights
+      - python -m spacy_smartsub pack ${vars.quote}${vars.work}/pipeline${vars.quote} --output spacy_smartsub/pretrained/weights
 
   - name: sample-fetch
     help: Copy and verify the sample.
     script:
-      - python -m spacy_smartsub fetch assets/sample.json "${vars.work}" --local assets
+      - python -m spacy_smartsub fetch assets/sample.json ${vars.quote}${vars.work}${vars.quote} --local assets
 
   - name: sample-convert
     help: Check the sample, and convert it.
     script:
-      - python -m spacy_smartsub check "${vars.work}/sample/train.jsonl" "${vars.work}/sample/test.jsonl"
-      - python -m spacy_smartsub convert "${vars.work}/sample/train.jsonl" "${vars.work}/quickstart/train.spacy"
-      - python -m spacy_smartsub convert "${vars.work}/sample/dev.jsonl" "${vars.work}/quickstart/dev.spacy"
+      - python -m spacy_smartsub check ${vars.quote}${vars.work}/sample/train.jsonl${vars.quote} ${vars.quote}${vars.work}/sample/test.jsonl${vars.quote}
+      - python -m spacy_smartsub convert ${vars.quote}${vars.work}/sample/train.jsonl${vars.quote} ${vars.quote}${vars.work}/quickstart/train.spacy${vars.quote}
+      - python -m spacy_smartsub convert ${vars.quote}${vars.work}/sample/dev.jsonl${vars.quote} ${vars.quote}${vars.work}/quickstart/dev.spacy${vars.quote}
 
   - name: sample-train
     help: Fine-tune the default pipeline on the sample, which has a new role.
     script:
       - >-
-        python -m spacy train configs/finetune.cfg --output "${vars.work}/quickstart/training"
-        --paths.train "${vars.work}/quickstart/train.spacy" --paths.dev "${vars.work}/quickstart/dev.spacy"
+        python -m spacy train configs/finetune.cfg --output ${vars.quote}${vars.work}/quickstart/training${vars.quote}
+        --paths.train ${vars.quote}${vars.work}/quickstart/train.spacy${vars.quote} --paths.dev ${vars.quote}${vars.work}/quickstart/dev.spacy${vars.quote}
         --gpu-id ${vars.gpu_id}
 
   - name: sample-candidates
     help: Rebuild the table of substitutes with the tuned encoder.
     script:
       - >-
-        python -m spacy_smartsub candidates "${vars.work}/quickstart/train.spacy"
-        --model "${vars.work}/quickstart/training/model-last" --pipeline "${vars.work}/quickstart/pipeline"
+        python -m spacy_smartsub candidates ${vars.quote}${vars.work}/quickstart/train.spacy${vars.quote}
+        --model ${vars.quote}${vars.work}/quickstart/training/model-last${vars.quote} --pipeline ${vars.quote}${vars.work}/quickstart/pipeline${vars.quote}
 
   - name: sample-evaluate
     help: Score the tuned pipeline.
     script:
-      - python -m spacy_smartsub evaluate "${vars.work}/sample/test.jsonl" --model "${vars.work}/quickstart/pipeline" --output "${vars.work}/quickstart/metrics.json"
+      - python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/sample/test.jsonl${vars.quote} --model ${vars.quote}${vars.work}/quickstart/pipeline${vars.quote} --output ${vars.quote}${vars.work}/quickstart/metrics.json${vars.quote}
 
   - name: sample-package
     help: Make the tuned pipeline a wheel.
     script:
-      - python -m spacy package "${vars.work}/quickstart/pipeline" "${vars.work}/quickstart" --name smartsub_sample --version 0.1.0 --build wheel --force
+      - python -m spacy package ${vars.quote}${vars.work}/quickstart/pipeline${vars.quote} ${vars.quote}${vars.work}/quickstart${vars.quote} --name smartsub_sample --version 0.1.0 --build wheel --force
 
   - name: split-pasbio
     help: Split PASBio+ by paraphrase family.
     script:
-      - python -m spacy_smartsub convert "${vars.work}/data/pasbio" "${vars.work}/pasbio" --from pasbio --split
+      - python -m spacy_smartsub convert ${vars.quote}${vars.work}/data/pasbio${vars.quote} ${vars.quote}${vars.work}/pasbio${vars.quote} --from pasbio --split
 
   - name: substitution-study
     help: Compare the explanation methods on the PASBio+ test families.
     script:
       - >-
-        python -m spacy_smartsub reproduce "${vars.work}/pasbio/test.spacy" "${vars.work}/reproduce"
-        --model "${vars.model}" --precision ${vars.precision} --honesty ${vars.honesty}
+        python -m spacy_smartsub reproduce ${vars.quote}${vars.work}/pasbio/test.spacy${vars.quote} ${vars.quote}${vars.work}/reproduce${vars.quote}
+        --model ${vars.quote}${vars.model}${vars.quote} --precision ${vars.precision} --honesty ${vars.honesty}
         --removal ${vars.removal} --subsample ${vars.subsample} --lime-samples ${vars.lime_samples}
         --gpu-id ${vars.gpu_id}
+
+  - name: fluent-edits
+    help: Compare the explanation methods under fluent edits, on CRAFT's test articles.
+    script:
+      - >-
+        python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/data/craft${vars.quote} --no-accuracy --max-words 30
+        --model general --precision int8 --sentences 0 --removal-sentences 0
+        --edit-sentences ${vars.edits} --method smart --method smart:2 --method mask --method delete
+        --method shap --method lime:300 --cache ${vars.quote}${vars.work}/cache${vars.quote} --output ${vars.quote}${vars.work}/fluent-edits.json${vars.quote}
 
   - name: tasc-study
     help: Train attention classifiers on SST-2, with and without TaSc, and compare their rankings.
     script:
       - >-
-        python -m spacy_smartsub tasc "${vars.work}/data/sst2" "${vars.work}/tasc"
+        python -m spacy_smartsub tasc ${vars.quote}${vars.work}/data/sst2${vars.quote} ${vars.quote}${vars.work}/tasc${vars.quote}
         --encoders ${vars.tasc_encoders} --epochs ${vars.tasc_epochs}
         --transformer-epochs ${vars.tasc_transformer_epochs} --lstm-seeds ${vars.tasc_lstm_seeds}
         --sentences ${vars.tasc_sentences} --limit ${vars.tasc_limit}

@@ -90,3 +90,9 @@ def test_a_tasc_classifier_trains_and_explains(blank, tmp_path, encoder):
     model = train("tasc.cfg", tmp_path / "train.spacy", tmp_path, *override)
     options = ["--model", model, "--target=textcat", "--method=alpha_grad", "--method=smart"]
     assert {record["label"] for record in assert_devices_agree("a good film", *options)} == {"POS"}
+
+
+def test_a_corpus_run_keeps_its_device_after_the_first_shard(tmp_path):
+    options = ["-i", SAMPLE / "dev.jsonl", "-o", tmp_path, "--workers", 1, "--shard-size", 2]
+    python("-m", "spacy_smartsub", "explain", *options, "--gpu-id", 0)
+    assert [len(f.read_text().splitlines()) for f in tmp_path.glob("part-*")] == [2] * 4

@@ -152,12 +152,17 @@ class Recipe:
         return output
 
     def ship(self) -> Path:
-        """Gather the weights and a new candidate table, laid out as the package holds them."""
+        """Write the weights and a new candidate table, as the package holds them and as a pipeline."""
         output = self.work / "weights"
         shutil.copytree(self.weights(FIRST), output / FIRST, dirs_exist_ok=True)
         student = load_packed(self.weights("default"))[1]
         pack_pretrained(student.model, student.schema, output, bits=4)
-        nlp = load_packed(output)[0]
+        nlp = spacy.blank("en")
+        srl: Any = nlp.add_pipe("srl")
+        srl.load_packed(output)
         table = build_shipped_table(nlp, self.corpus, self.scale, **self.config["candidates"])
         table.to_disk(output / pretrained.CANDIDATES)
+        explainer: Any = nlp.add_pipe("smartsub_explainer")
+        explainer.table = table
+        nlp.to_disk(self.work / "pipeline")
         return output

@@ -1,5 +1,6 @@
 """The input and output of the commands that run a pipeline over documents."""
 
+import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
@@ -127,7 +128,9 @@ def _looks_foreign(text: str) -> bool:
 def show(parts: Iterable[RenderableType], stream: TextIO) -> None:
     console = Console(file=stream, markup=False, emoji=False, highlight=False)
     for part in parts:
-        console.print(part)
+        with console.capture() as shown:
+            console.print(part)
+        stream.write(re.sub(r" +\n", "\n", shown.get()))  # Rich pads wrapped lines.
 
 
 def write(

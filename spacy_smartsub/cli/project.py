@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..errors import SmartsubError
 from ..pretrained import FOLDER
 from . import options as shared
 from .console import progress, say
@@ -23,6 +24,8 @@ def fetch(
     """Fetch corpora and verify them."""
     from ..corpus.recipe.fetch import fetch_corpus, read_sources
 
+    if str(output).startswith('"'):  # On Windows, Weasel leaves the quotes in.
+        raise SmartsubError(f'{output}: starts with a quote. On Windows, add --vars.quote "".')
     corpora = read_sources(sources)
     for corpus in progress(corpora, len(corpora), "Corpora"):
         fetch_corpus(corpus, output, local=Path(local) if local else None)
@@ -33,6 +36,7 @@ def fetch(
 def prepare(
     data: Annotated[Path, Argument(help="The folder that `fetch` filled.")],
     output: Annotated[Path, Argument(help="The folder for the .spacy files.")],
+    limit: Annotated[int, Option(min=0, help="The most documents in a file; 0 for all.")] = 0,
 ) -> None:
     """Convert and split the public corpora for the default pipeline."""
     import spacy
@@ -43,7 +47,7 @@ def prepare(
 
     dropped: list[Dropped] = []
     for name, count in prepare_corpora(
-        data, output, spacy.blank("en"), on_drop=dropped.append
+        data, output, spacy.blank("en"), limit=limit or None, on_drop=dropped.append
     ).items():
         say(f"{output / name}.spacy: {count} documents.")
     write_text(output / "dropped.txt", "".join(f"{item}\n" for item in dropped))

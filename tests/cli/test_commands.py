@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -21,9 +23,31 @@ def quick(tiny_path):
 def test_the_heat_map_reads_without_colour():
     result = smartsub("explain", "Zinc blocks it.")
     assert (result.code, result.err) == (0, "") and "\x1b" not in result.out
-    assert (
-        "block.01 (pasbio)" in result.out and "ARG0  Zinc" in result.out and "[Zinc(" in result.out
-    )
+    assert "block.01 (pasbio)" in result.out and "ARG0  Zinc" in result.out
+    assert "blocks -> " in result.out or "no one-word edit changed it" in result.out
+    assert "+0.00" not in result.out
+
+
+def test_auxiliaries_are_shown_only_on_request():
+    text = "It was degraded."
+    assert "be.03" not in smartsub("label", text).out
+    assert "be.03" in smartsub("label", text, "--auxiliaries").out
+    assert json.loads(smartsub("label", text, "-f", "jsonl").out)["frames"][0]["auxiliary"]
+
+
+def test_help_needs_no_spacy_and_ctrl_c_at_start_up_is_quiet():
+    verbose = [sys.executable, "-X", "importtime", shutil.which("smartsub")]
+    shown = subprocess.run([*verbose, "explain", "--help"], capture_output=True, text=True)
+    assert "--samples" in shown.stdout and not re.search(r"\| +(spacy|torch)$", shown.stderr, re.M)
+    with subprocess.Popen(
+        [*verbose, "label", "Hi."],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        next(line for line in process.stderr if "confection" in line)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stderr.read() and process.wait() != 0
 
 
 def test_colour_in_a_terminal(quick, monkeypatch):
@@ -99,7 +123,7 @@ def test_a_mistake_gets_one_message(arguments, message):
 
 def test_a_failed_run_keeps_the_old_output_and_never_writes_over_its_input(quick, tmp_path):
     source, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
-    source.write_text('{"text": "Fine."}\n{broken\n')
+    source.write_text("\n{broken\n")
     output.write_text("old")
     assert "line 2: not JSON" in smartsub("explain", "-i", source, "-o", output, *quick).err
     assert "part of the input" in smartsub("explain", "-i", source, "-o", source, *quick).err

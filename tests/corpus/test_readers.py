@@ -246,3 +246,21 @@ def test_ewt_is_joined_with_its_spans(blank):
     )
     assert (len(docs), len(dropped), sum(len(doc._.frames) for doc in docs)) == (2058, 12, 4795)
     assert sum("n't" in doc.text for doc in docs) > 20 * sum(" n't" in doc.text for doc in docs)
+
+
+def test_a_hyphen_for_an_absent_pasbio_argument_is_none(blank, tmp_path):
+    text = sample("pasbio.xml").replace("</example>", '<arg n="2">-</arg></example>')
+    (tmp_path / "a.xml").write_text(text)
+    assert (
+        text != sample("pasbio.xml") and read(tmp_path / "a.xml", blank) == EXPECTED["pasbio.xml"]
+    )
+
+
+def test_frame_files_without_offsets_are_read(blank, tmp_path):
+    (tmp_path / "a.xml").write_text(
+        '<frameset><predicate lemma="sell"><roleset id="sell.01"><example>'
+        "<text>Ann sold boats</text>"
+        '<arg n="0">Ann</arg><rel>sold</rel><arg n="m" f="mnr">boats</arg></example></roleset>'
+        "</predicate></frameset>"
+    )
+    assert read(tmp_path / "a.xml", blank) == [[("sold", [("ARG0", "Ann"), ("ARGM-MNR", "boats")])]]

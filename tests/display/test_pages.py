@@ -2,60 +2,22 @@
 
 import csv
 import io
-import json
-import shutil
 from unittest import mock
 
 import numpy as np
 import pytest
-from helpers import SAMPLE, smartsub
+from helpers import smartsub
 from rich.console import Console
 from spacy import displacy
 
 import spacy_smartsub
-from spacy_smartsub.annotation.frames import make_frame, write_frames
 from spacy_smartsub.corpus.formats.jsonl import format_record
 from spacy_smartsub.corpus.records import doc_to_record
 from spacy_smartsub.display.html import render_records
-from spacy_smartsub.display.report import Report
 from spacy_smartsub.display.table import write_csv
 from spacy_smartsub.display.terminal import show_record
-from spacy_smartsub.evaluation.planted import LABELS, plant, train_tagger
 
 HOSTILE = ["<img src=x onerror=alert(1)>", "</script>", '"&amp;', "[bold]", "\x1b[31m", "=SUM(A1)"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def visit(browser):
-    trouble = []
-
-    def open_page(html, **options):
-        page = browser.new_context(offline=True, **options).new_page()
-        for event in ("request", "pageerror", "dialog"):
-            page.on(event, lambda found: trouble.append(found))
-        page.set_content(html)
-        return page
-
-    yield open_page
-    assert trouble == []
-
-
-@pytest.fixture(scope="module")
-def doc(nlp):
-    doc = nlp.make_doc("The drug blocks the kinase in cells.")
-    gold = make_frame(doc, (2, 3), [("ARG0", 1, 2), ("ARG1", 3, 5), ("ARG4", 6, 7)])
-    write_frames(doc, [gold], key="srl_gold")
-    return nlp(doc)
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +47,7 @@ def test_choosing_by_mouse_and_keyboard(visit, doc):
     detail = shown.locator(".ss-detail").inner_text()
     assert "±" in detail and f"{doc._.explanations[0].substitutes[1][0]} → " in detail
     page.keyboard.press("ArrowLeft")
-    assert shown.locator(".ss-detail").inner_text() == "The\nNot scored"
+    assert shown.locator(".ss-detail").inner_text().startswith("The\nImpact ")
     for measure in ("Usefulness", "Impact"):
         page.get_by_role("button", name=measure, exact=True).click()
         assert shown.locator(f".ss-cell[data-for={measure.lower()}]:visible").count() == len(doc)
@@ -104,12 +66,6 @@ def test_without_scripts_on_a_phone_in_the_dark_and_in_print(visit, doc):
     page.emulate_media(media="print")
     assert page.evaluate(background) == "rgb(255, 255, 255)"
     assert page.locator(".ss-map:visible").count() == len(doc._.explanations)
-
-
-def test_methods_stand_in_rows(visit, explain_with):
-    docs = [explain_with("Zinc blocks it.", method=method) for method in ("mask", "delete")]
-    page = visit(spacy_smartsub.render(docs))
-    assert page.locator(".ss-method:visible").all_inner_texts() == ["mask", "delete"]
 
 
 def test_text_stays_text_in_pages(visit, hostile, tmp_path):
@@ -148,33 +104,3 @@ def test_displacy_shows_one_frame(label):
     frame = label("It rains. Zinc blocks <b> cells.")._.frames[-1]
     html = displacy.render(spacy_smartsub.to_displacy(frame), style="span", manual=True)
     assert "ARG0" in html and "Zinc" in html and "rains" not in html and "<b>" not in html
-
-
-def test_the_report_does_not_grow_with_the_corpus(doc):
-    record, sizes = doc_to_record(doc), []
-    for count in (100, 10_000):
-        report = Report()
-        for _ in range(count):
-            report.add(record)
-        sizes.append(len(report.render()))
-    assert sizes[1] < 1.05 * sizes[0] < 500_000
-
-
-def test_the_report_puts_a_planted_shortcut_first(visit, tmp_path):
-    lines = (SAMPLE / "train.jsonl").read_text().splitlines()
-    carriers = [[(word, "", "") for word in json.loads(line)["text"].split()] for line in lines]
-    tagger, _ = train_tagger(carriers, carriers, "one")
-    generator = np.random.default_rng(0)
-    with (tmp_path / "a.jsonl").open("w") as stream:
-        for i, carrier in enumerate(carriers * 3):
-            planted = plant(carrier, "one", (i % 3 == 0, True), generator)
-            gold = ["B-ARG1" if k == planted.anchor else "O" for k in range(len(planted.words))]
-            found = spacy_smartsub.explain(tagger.predict, planted.words, labels=LABELS, gold=gold)
-            stream.write(format_record(doc_to_record(found[0].span.doc)))
-    page = visit(smartsub("report", tmp_path / "a.jsonl").out)
-    assert page.locator(".ss-shortcut summary b").first.inner_text() == "lantern"
-    assert "Showing 20 of 64; 44 left out" in page.inner_text("body")
-    page.locator(".ss-error summary").first.click()
-    assert "lantern" in page.locator(".ss-harm:visible").inner_text()
-    table = smartsub("report", tmp_path / "a.jsonl", "--format", "csv").out
-    assert len(table.splitlines()) > 96 * 5

@@ -14,13 +14,16 @@ from spacy_smartsub.evaluation.correlation import (
     score_stability,
     subset_points,
 )
+from spacy_smartsub.evaluation.craft import tree_probe
 from spacy_smartsub.evaluation.removal import Remover, rank
+from spacy_smartsub.evaluation.rewording import judge, summarise
 from spacy_smartsub.evaluation.shortcuts import precision_and_rank
 from spacy_smartsub.explainer.predictors.function import FunctionPredictor
 from spacy_smartsub.explainer.scoring.runner import Runner
 from spacy_smartsub.explainer.scoring.task import Task
 from spacy_smartsub.explainer.settings import Settings
 from spacy_smartsub.text.bio import TagSet
+from spacy_smartsub.text.trees import parse_trees
 
 
 @pytest.fixture
@@ -31,17 +34,18 @@ def remover(blank):
 
 
 def test_flips(remover):
-    assert remover.flips([[1, 0, 2, 3, 4]]) == [{"flip": 1, "fraction": 0.2}]
-    assert remover.flips([[0, 2, 3, 1, 4]]) == [{"flip": 0, "fraction": 0.8}]
+    # Deleting "bank", the span's only word, would flip it by definition.
+    assert remover.flips([[4, 1, 0, 2, 3]]) == [{"flip": 1, "fraction": 0.25}]
+    assert remover.flips([[4, 0, 2, 1, 3]]) == [{"flip": 0, "fraction": 0.75}]
     assert remover.flips([[0, 2]]) == [{"flip": 0, "fraction": 1}]
 
 
 def test_comprehensiveness_and_sufficiency(remover):
     # The shares of five words take the top 1, 1, 1, 1 and 3.
     (found,) = remover.erasure([[1, 4, 0, 2, 3]])
-    assert found == pytest.approx(
-        {"comprehensiveness": (4 * 0.7 + 0.9) / 5, "sufficiency": 4 * 0.9 / 5}
-    )
+    assert found == pytest.approx({"comprehensiveness": 0.7, "sufficiency": 0})
+    (found,) = remover.erasure([[0, 2, 1, 3, 4]])
+    assert found == pytest.approx({"comprehensiveness": 0.7 / 5, "sufficiency": 4 * 0.7 / 5})
 
 
 def test_rankings(remover):
@@ -107,3 +111,22 @@ def test_evaluate_runs_everything_and_resumes_from_its_cache(tmp_path):
     ):
         again = smartsub(*command, "--no-accuracy").out
     assert "Planted shortcuts" in again and again in first.out
+
+
+def test_fluent_edits_credit_the_top_word_that_has_edits():
+    edits = {"words": [0, 2, 3], "changed": [[0, 0.75, 0.25]], "impact": [[0, 0.5, 0.1]]}
+    assert judge(np.array([[0.0, 0.9, 0.5, 0.1]]), edits) == [(0.75, pytest.approx(1))]
+    found = summarise(["f"], {"a": [(0.75, 1)], "b": [(0.25, 0)]})
+    assert found["b"]["lead"]["value"] == 0.5
+
+
+def test_a_tree_asks_for_moved_and_unspoken_arguments():
+    (tree,) = parse_trees(
+        "(S (NP-SBJ-1 (NNS Rats)) (VP (VBD were) (VP (VBN trained) (NP (-NONE- *-1)) "
+        "(S (NP-SBJ (-NONE- *PRO*-1)) (VP (TO to) (VP (VB push) (NP (DT a) (NN bar))))))) (. .))"
+    )
+    tests = tree_probe(tree, "f").tests
+    spans = [(a, b) for a in range(7) for b in range(a + 1, 8)]
+    met = {i: [s for t in own for s in spans if t("ARG0", *s)] for i, own in tests.items()}
+    assert met == {2: [(0, 1)], 4: [(0, 1), (5, 7)]}
+    assert not tests[2][0]("ARGM-TMP", 0, 1)

@@ -1,16 +1,20 @@
 """Corpus runs, with real worker processes."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
+from unittest import mock
 
 import numpy as np
 import psutil
 import pytest
-from helpers import SAMPLE, smartsub
+import spacy
+from helpers import ROOT, SAMPLE, smartsub
 
 from spacy_smartsub import SmartsubError
+from spacy_smartsub.explainer.digest import digest_pipeline
 from spacy_smartsub.jobs.shards import Shards
 
 N_DOCUMENTS = 120
@@ -118,4 +122,45 @@ def test_a_folder_in_use_or_with_other_files_is_refused(tmp_path):
     with Shards.open(tmp_path / "a", {}), pytest.raises(SmartsubError, match="another run"):
         Shards.open(tmp_path / "a", {}).__enter__()
     with pytest.raises(SmartsubError, match="other files"):
+        Shards.open(tmp_path, {}).__enter__()
+
+
+def test_a_run_that_is_not_whole_says_so(tiny_path, tmp_path):
+    source, output = tmp_path / "a.txt", tmp_path / "out"
+    source.write_text("Patients received aspirin.\n\n" * 2 + "x " * 2100)
+    command = ["explain", "-i", source, "-o", output, "--workers", 1, "--shard-size", 1]
+    command += ["-m", tiny_path, "--method", "delete"]
+    assert smartsub(*command).code == 3
+    assert "Left out characters 0 to" in (output / "errors.jsonl").read_text()
+    shard = output / "part-0000001.jsonl"
+    whole = shard.read_bytes()
+    shard.write_bytes(b"")
+    assert "part-0000001.jsonl: missing or cut short" in smartsub("report", output).err
+    assert "Wrote 1 shards" in smartsub(*command).err and shard.read_bytes() == whole
+    (output / ".finished").unlink()
+    report = smartsub("report", output)
+    assert "unfinished" in report.err and "unfinished" in report.out
+    with mock.patch("spacy_smartsub.jobs.cluster.digest_package", return_value="newer"):
+        assert "other package code" in smartsub(*command).err
+
+
+def test_a_pipes_settings_are_part_of_a_runs_identity(tiny_path):
+    nlp = spacy.load(tiny_path)
+    pipe = nlp.add_pipe("spancat")
+    before = digest_pipeline(nlp)
+    pipe.cfg["threshold"] = 0.9
+    assert digest_pipeline(nlp) != before
+
+
+def test_a_shard_in_which_everything_failed_is_not_done(tmp_path):
+    with Shards.open(tmp_path, {}) as shards:
+        shards.write(0, [], [{"reason": "no device"}])
+        assert not shards.is_done(0) and shards.collect_errors() == 1
+
+
+def test_a_run_of_the_first_release_is_reported_on_and_not_resumed(tmp_path):
+    shutil.copy(ROOT / "tests/fixtures/format1/explained.jsonl", tmp_path / "part-0000000.jsonl")
+    (tmp_path / "manifest.json").write_text('{"format": 1}')
+    assert "of 1 documents" in smartsub("report", tmp_path).out
+    with pytest.raises(SmartsubError, match="still reads it"):
         Shards.open(tmp_path, {}).__enter__()

@@ -52,7 +52,7 @@ def test_the_general_pipeline_keeps_to_propbank():
     ],
 )
 def test_predicates_are_not_chosen_by_part_of_speech(label, text, predicate):
-    assert len(frame_of(label(text), predicate).arguments) >= 1 + (predicate != "blocks")
+    assert len(frame_of(label(text), predicate).arguments) >= 2
 
 
 def test_a_sense_is_the_words_own_or_none(label):
@@ -165,9 +165,10 @@ def test_a_giant_token_leaves_the_next_sentence_alone(label):
     ],
 )
 def test_odd_text_gives_finite_scores(nlp, text):
-    doc = nlp(text)
-    assert doc.text == text
+    doc = nlp(f"Zinc blocks {text} here.")
+    assert doc._.frames and nlp(text).text == text
     assert all(0 <= part.score <= 1 for f in doc._.frames for part in (f, *f.arguments))
+    assert doc._.explanations and all(np.isfinite(e.impact[:2]).all() for e in doc._.explanations)
 
 
 def test_frame_files_describe_roles(tmp_path):

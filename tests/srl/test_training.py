@@ -154,3 +154,10 @@ def test_each_config_trains_with_spacy_train(config, blank, tmp_path):
     doc.spans["srl_predicates"] = [doc[1:2]]
     assert np.isfinite(last(doc)._.explanations[0].impact).all()
     shutil.rmtree(tmp_path / "out")
+
+
+def test_the_scorer_joins_the_parts_of_one_argument(blank):
+    text, first = "Rats , Ann said , ran", ("ARG1", 0, 1)
+    gold = annotate(blank, text, ((3, 4), [first, ("C-ARG1", 5, 6)]))
+    assert score_srl([Example(gold, gold)])["srl_arg_f"] == 1
+    assert score_srl([Example(annotate(blank, text, ((3, 4), [first])), gold)])["srl_arg_f"] == 0

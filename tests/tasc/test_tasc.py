@@ -119,3 +119,14 @@ def test_the_config_trains_and_the_model_loads(blank, tmp_path):
     train(ROOT / "configs" / "tasc.cfg", tmp_path / "out", overrides=overrides)
     nlp = spacy.load(tmp_path / "out" / "model-last")
     assert nlp(TEXT).cats["POS"] > 0.7 and "good" in dict(word_scores(nlp))
+
+
+def test_classes_of_a_multilabel_classifier_do_not_compete():
+    nlp = spacy.blank("en")
+    model = {"@architectures": "spacy-smartsub.TaSc.v1", "embeddings": None, "embedding_width": 16}
+    nlp.add_pipe("textcat_multilabel", config={"model": model})
+    docs = list(documents(nlp))
+    for doc in docs:
+        doc.cats = {"POS": doc.cats["POS"], "ANY": 1.0}
+    cats = fit(nlp, [Example(doc, doc) for doc in docs], 60, rate=0.003)(TEXT).cats
+    assert min(cats.values()) > 0.8

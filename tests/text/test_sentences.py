@@ -38,3 +38,21 @@ def test_words_are_cleaned_and_invisible_tokens_dropped(blank):
 )
 def test_role_spellings(role, spellings):
     assert {normalise_role(spelling) for spelling in spellings} == {role}
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["The patient had Hepatitis B. ", "Doctors prescribed tenofovir."],
+        ["Smoking causes cancer.4,5 ", "Exercise protects the heart."],
+        ["zinc blocks it. ", "copper does not."],
+        ["Results\n", "Light bleaches the dye."],
+        ["Patient No. 4 refused the drug."],
+        ['"Stop the pump!" Anna shouted.'],
+        ["It is our colleague J. Smith who found it."],
+        ["Do these steps:\n", "1. Wash the cells\n", "2. Add the buffer\n", "3. Spin the tube"],
+    ],
+)
+def test_sentences_as_papers_have_them(blank, sentences):
+    found = get_sentences(blank("".join(sentences)))
+    assert [s.span.text for s in found] == [text.strip() for text in sentences]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from spacy.language import Language
@@ -18,24 +19,29 @@ from ..metadata import Dropped, OnDrop
 from .templates import make_template_docs
 
 
-def prepare_corpora(data: Path, output: Path, nlp: Language, *, on_drop: OnDrop) -> dict[str, int]:
-    """Write `<split>/<corpus>.spacy` and `aliases.json`. RETURNS: the Docs in each file."""
+def prepare_corpora(
+    data: Path, output: Path, nlp: Language, *, limit: int | None = None, on_drop: OnDrop
+) -> dict[str, int]:
+    """Write `<split>/<corpus>.spacy` and `aliases.json`. RETURNS: the Docs in each file.
+
+    limit: the most Docs in a file, for a trial run.
+    """
     sets = {
-        f"{split}/pasbio": docs
+        f"{split}/pasbio": docs[:limit]
         for split, docs in split_by_family(
             read_pasbio(data / "pasbio", nlp, on_drop=on_drop)
         ).items()
     }
     for split in ("train", "dev", "test"):
         docs = read_ewt(data / "ud-ewt", data / "propbank-ewt", split, nlp.vocab, on_drop=on_drop)
-        sets[f"{split}/ewt"] = list(docs)
+        sets[f"{split}/ewt"] = list(islice(docs, limit))
     frames = data / "propbank-frames"
-    examples = list(read_frame_examples(frames, nlp.vocab, on_drop=on_drop))
+    examples = list(islice(read_frame_examples(frames, nlp.vocab, on_drop=on_drop), limit))
     held_out = [doc for name in sets if name.startswith(("dev", "test")) for doc in sets[name]]
-    sets["train/frames"] = list(_without_copies(examples, held_out, on_drop))
+    sets["train/frames"] = list(without_copies(examples, held_out, on_drop))
     masc = read_masc(data / "masc-treebank", data / "masc-propbank", nlp.vocab, on_drop=on_drop)
-    sets["train/masc"] = list(masc)
-    sets["train/templates"] = list(make_template_docs(nlp))
+    sets["train/masc"] = list(islice(masc, limit))
+    sets["train/templates"] = list(islice(make_template_docs(nlp), limit))
     for name, members in sets.items():
         write_docbin(output / f"{name}.spacy", members)
     # Unreadable files were reported with the examples.
@@ -44,7 +50,7 @@ def prepare_corpora(data: Path, output: Path, nlp: Language, *, on_drop: OnDrop)
     return {name: len(members) for name, members in sorted(sets.items())}
 
 
-def _without_copies(examples: list[Doc], held_out: list[Doc], on_drop: OnDrop) -> Iterator[Doc]:
+def without_copies(examples: list[Doc], held_out: list[Doc], on_drop: OnDrop) -> Iterator[Doc]:
     """The frame files quote the treebank, its dev and test sentences included."""
     copies = find_copies([doc.text for doc in examples], [doc.text for doc in held_out])
     for i, doc in enumerate(examples):

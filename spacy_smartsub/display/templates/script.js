@@ -22,19 +22,27 @@ for (const root of document.querySelectorAll(".smartsub:not([data-ready])")) {
       addEventListener("afterprint", () => (details.open = false), { once: true });
     }
   });
+  const measure = (name) => {
+    root.dataset.measure = name;
+    const buttons = [...root.querySelectorAll("button[data-measure]")];
+    press(buttons, buttons.find((button) => button.dataset.measure === name));
+  };
+  // A missed span has only Usefulness, and the legend must say what the map shows.
+  const follow = (map) => map?.querySelector(".ss-words.ss-missed") && measure("usefulness");
+  follow(root.querySelector(".ss-passage > .ss-map:not([hidden])"));
   root.addEventListener("focusin", describe);
   root.addEventListener("click", (event) => {
     describe(event);
     const button = event.target.closest("button");
     if (button?.dataset.measure) {
-      root.dataset.measure = button.dataset.measure;
-      press(root.querySelectorAll("button[data-measure]"), button);
+      measure(button.dataset.measure);
     } else if (button?.dataset.map) {
       const passage = button.closest(".ss-passage");
       const top = button.getBoundingClientRect().top;
       press(passage.querySelectorAll("button[data-map]"), button);
       for (const map of passage.querySelectorAll(".ss-map")) {
         map.hidden = map.dataset.map !== button.dataset.map;
+        if (!map.hidden) follow(map);
       }
       holdStill(button, top);
     }

@@ -39,22 +39,50 @@ def test_masking_and_deleting_every_word_load_no_model(method):
     assert e.usefulness is None
 
 
-@pytest.mark.parametrize("method", ["smart", "original", "random", "shapley", "lime", "shap"])
+@pytest.mark.parametrize("method", ["smart", "original", "random", "shapley", "shap"])
 def test_every_method_finds_the_words_that_matter(method):
-    samples = {"samples": 300} if method == "lime" else {}
     gold = ["O", "O", "O", "O", "B-X"]
-    (e,) = explain(river_tagger, WORDS, labels=LABELS, gold=gold, method=method, **samples)
+    (e,) = explain(river_tagger, WORDS, labels=LABELS, gold=gold, method=method, scope="content")
     assert np.isnan(e.impact[[0, 3]]).all()
     assert e.impact[4] > e.impact[1] > 0.2
-    # LIME never samples the whole sentence twice, which biases its fit on three words.
-    assert e.impact[2] < 0.01 if method == "lime" else e.impact[2] == pytest.approx(0, abs=1e-6)
+    assert e.impact[2] == pytest.approx(0, abs=1e-6)
     np.testing.assert_allclose(e.usefulness, e.impact, atol=1e-6)
+
+
+def test_lime_recovers_the_weights_of_a_linear_model():
+    def classify(texts):
+        chances = [0.6 + 0.3 * ("river" in text) - 0.08 * ("floods" in text) for text in texts]
+        return [[1 - chance, chance] for chance in chances]
+
+    text = "Each year the cold river floods the low green fields here"
+    (e,) = explain(classify, text, labels=["NO", "YES"], method="lime", samples=1000)
+    assert e.impact == pytest.approx([0, 0, 0, 0, 0.3, -0.08, 0, 0, 0, 0, 0], abs=0.005)
+
+
+def test_gold_and_the_choice_of_spans_move_no_shap_score():
+    words = [*WORDS, *"abcdefghijklmnopqrst", "bank"]
+    options = {"labels": LABELS, "method": "shap", "samples": 60}
+    plain = explain(river_tagger, words, **options)
+    gold = explain(river_tagger, words, gold=["B-X", *"O" * 24, "B-X"], **options)
+    for a, b in zip(plain, [e for e in gold if not e.missed], strict=True):
+        np.testing.assert_allclose(a.impact, b.impact, atol=1e-6)
+
+
+@pytest.mark.parametrize("method", ["smart", "shapley"])
+def test_the_standard_error_matches_the_spread_between_seeds(explain_with, method):
+    text = "The mutant protein is rapidly degraded by nuclear enzymes."
+    runs = [explain_with(text, method=method, seed=seed)._.explanations for seed in range(6)]
+    impact, errors = (
+        np.array([[getattr(e, k) for e in run] for run in runs]) for k in ("impact", "stderr")
+    )
+    ratio = np.sqrt(np.nansum(impact.var(axis=0, ddof=1)) / np.nansum((errors**2).mean(axis=0)))
+    assert 0.5 < ratio < 2
 
 
 def test_a_backdrop_finds_words_of_which_either_is_enough():
     words = ["The", "river", "floods", "the", "river", "bank"]
-    (alone,) = explain(river_tagger, words, labels=LABELS)
-    (e,) = explain(river_tagger, words, labels=LABELS, backdrop=0.5)
+    (alone,) = explain(river_tagger, words, labels=LABELS, scope="content")
+    (e,) = explain(river_tagger, words, labels=LABELS, scope="content", backdrop=0.5)
     assert alone.impact[[1, 2, 4]].tolist() == [0, 0, 0]
     # Each river matters in the half of the samples that replace the other.
     assert e.impact[[1, 2, 4, 5]] == pytest.approx([0.35, 0, 0.35, alone.impact[5]])
@@ -68,8 +96,8 @@ def test_a_backdrop_leaves_words_that_are_idle_together_too():
         seen.extend(batch)
         return river_tagger(batch)
 
-    (alone,) = explain(river_tagger, words, labels=LABELS)
-    (e,) = explain(tagger, words, labels=LABELS, backdrop=0.5)
+    (alone,) = explain(river_tagger, words, labels=LABELS, scope="content")
+    (e,) = explain(tagger, words, labels=LABELS, scope="content", backdrop=0.5)
     np.testing.assert_array_equal(e.impact, alone.impact)
     assert len(set(map(tuple, seen))) == 1 + sum(map(len, e.substitutes)) + 8
 
@@ -107,16 +135,16 @@ def test_a_missed_span_has_usefulness_only():
 
 
 def test_words_replaced_by_themselves_score_zero():
-    with mock.patch.object(Chooser, "substitutes", lambda _, s, settings: [[w] for w in s.words]):
+    with mock.patch.object(Chooser, "substitutes", lambda _, s, *rest: [[w] for w in s.words]):
         (e,) = explain(river_tagger, WORDS, labels=LABELS, gold=["B-X", "O", "O", "O", "B-X"])[1:]
     assert e.impact.tolist() == e.usefulness.tolist() == [0] * 5
 
 
-def test_the_standard_error_is_that_of_the_mean_over_substitutes():
+def test_substitutes_that_no_seed_changes_have_no_error():
     choices = [[], ["river", "sea"], [], [], []]
     with mock.patch.object(Chooser, "substitutes", lambda *_: choices):
         (e,) = explain(river_tagger, WORDS, labels=LABELS)
-    assert (e.impact[1], e.stderr[1]) == pytest.approx((0.35, 0.35))
+    assert (e.impact[1], e.stderr[1]) == pytest.approx((0.35, 0))
 
 
 def test_batch_size_changes_no_score(nlp, label):

@@ -1,3 +1,5 @@
+import textwrap
+
 import numpy as np
 import pytest
 import spacy
@@ -7,7 +9,8 @@ from spacy.training import Example
 
 from spacy_smartsub import SmartsubError
 from spacy_smartsub.corpus.formats.docbin import write_docbin
-from spacy_smartsub.explainer.predictors.targets import make_predictor
+from spacy_smartsub.corpus.gold import gold_record
+from spacy_smartsub.explainer.predictors.targets import gold_reader, make_predictor
 from spacy_smartsub.explainer.predictors.variants import unchanged
 
 ALL_WORDS = {"method": "delete", "scope": "all"}
@@ -160,3 +163,30 @@ def test_another_language_needs_and_can_build_its_own_table(tmp_path):
         tmp_path / "c",
     )
     assert result.code == 0 and "| nearest first |" in result.out
+
+
+@needs_small_english
+def test_entities_in_hard_wrapped_text_are_reproduced():
+    nlp = spacy.load("en_core_web_sm")
+    nlp.add_pipe("smartsub_explainer", config={"target": "ner", **ALL_WORDS})
+    text = " ".join(NEWS[:2]) + ". They won't meet Mr. O'Neil of the U.S. Navy until next Friday."
+    found = [e for width in (12, 17, 23) for e in nlp(textwrap.fill(text, width))._.explanations]
+    assert len(found) > 20 and all(e.reproduced for e in found)
+
+
+@pytest.mark.parametrize(("factory", "config"), [("spancat", {"spans_key": "drinks"}), ("ner", {})])
+def test_the_predictor_says_where_its_gold_is(factory, config):
+    nlp = spacy.blank("en")
+    nlp.add_pipe(factory, "mine", config=config).add_label("A")
+    nlp.initialize()
+    doc = nlp.make_doc("tea for two")
+    doc.spans["drinks"], doc.spans["sc"] = [Span(doc, 0, 1, "A")], [Span(doc, 1, 2, "A")]
+    doc.ents = [Span(doc, 2, 3, "A")]
+    (gold,) = gold_record(doc, target="mine", reader=gold_reader(nlp, "mine"))["gold_spans"]
+    assert gold["text"] == {"spancat": "tea", "ner": "two"}[factory]
+
+
+def test_parts_of_speech_without_fine_tags_get_substitutes(explain_with, nlp):
+    morphs = ["Number=Sing", "Tense=Pres", "Number=Plur"]
+    doc = Doc(nlp.vocab, ["Zinc", "blocks", "pumps"], pos=["NOUN", "VERB", "NOUN"], morphs=morphs)
+    assert np.isfinite(explain_with(doc, samples=2)._.explanations[0].impact).all()

@@ -25,7 +25,8 @@ def chooser(nlp):
 
 
 def choose(chooser, doc, **settings):
-    return chooser.substitutes(get_sentences(doc)[0], Settings(**settings))
+    way = {"original": "best", "random": "random"}.get(settings.get("method"), "drawn")
+    return chooser.substitutes(get_sentences(doc)[0], Settings(**settings), way)
 
 
 def test_similarities():
@@ -58,7 +59,7 @@ def test_each_variant_takes_the_best_candidate(chooser, label, pooling, similari
 
 
 def test_smart_substitutes_agree_and_keep_capitals(chooser, label):
-    found = choose(chooser, label(TEXT))
+    found = choose(chooser, label(TEXT), scope="content")
     assert [len(words) for words in found] == [8, 8, 0, 8, 8, 0, 0, 8, 0]
     assert all(word.istitle() for word in found[0])
     for i, part, tag in [
@@ -70,10 +71,18 @@ def test_smart_substitutes_agree_and_keep_capitals(chooser, label):
         assert all(is_form(word.lower(), part_of_speech=part, tag=tag) for word in found[i])
 
 
-def test_function_words_are_replaced_within_their_class(chooser, label):
-    found = choose(chooser, label(TEXT), scope="all")
-    assert len(found[5]) == 8 and set(found[5]) < set(chooser.table.pool("ADP").words) - {"by"}
-    assert found[2] and "was" not in found[2] and found[8] == []
+def test_every_word_gets_substitutes_that_are_grammatical_there(chooser, label):
+    found = choose(chooser, label(TEXT))
+    assert all(0 < len(words) <= 8 for words in found[:8]) and found[8] == []
+    assert set(found[5]) < set(chooser.table.pool("ADP").words) - {"by"} and "was" not in found[2]
+    assert not {"a", "an", "each"} & {
+        w.lower() for w in choose(chooser, label("The cells die."))[0]
+    }
+
+
+def test_a_name_gets_ordinary_words(chooser, label):
+    found = choose(chooser, label("Mice came from the Jackson Laboratory."))[4]
+    assert len(found) == 8 and not any(e.part_of_speech == "PROPN" for e in chooser.table.entries)
 
 
 def test_a_function_word_alone_in_its_class_borrows_words_of_its_tag(chooser, label):
@@ -88,9 +97,9 @@ def test_never_another_form_of_the_word(chooser, label):
 
 def test_seeds_share_at_most_a_quarter_of_their_substitutes(chooser, label):
     doc = label(TEXT)
-    draws = [choose(chooser, doc, seed=seed)[1] for seed in range(20)]
+    draws = [choose(chooser, doc, scope="content", seed=seed)[1] for seed in range(20)]
     shared = [len(set(a) & set(b)) / 8 for a, b in combinations(draws, 2)]
-    assert draws[0] == choose(chooser, doc)[1] and np.mean(shared) <= 0.25
+    assert draws[0] == choose(chooser, doc, scope="content")[1] and np.mean(shared) <= 0.25
 
 
 def test_a_draw_leaves_out_outliers_and_is_steadier_than_chance():
@@ -105,7 +114,8 @@ def test_a_draw_leaves_out_outliers_and_is_steadier_than_chance():
 
 
 def test_the_default_table_holds_whole_words():
-    assert all(entry.word.isalpha() and entry.word.isascii() for entry in default_table().entries)
+    words = [entry.word for entry in default_table().entries]
+    assert all((word.isalpha() or word.isdecimal()) and word.isascii() for word in words)
 
 
 def test_articles_clitics_and_hyphens(blank):
