@@ -14,7 +14,7 @@ vars:
   limit: 0
   scale: 1.0
   # Stands around each path. On Windows, where it would stay in the path, set it to "".
-  quote: "'"
+  quote: '\"'
   # The pipeline that `reproduce` explains, and its sizes in sentences.
   model: biomedical
   precision: float32

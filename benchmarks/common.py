@@ -3,13 +3,16 @@
 import time
 from pathlib import Path
 
-from spacy_smartsub.corpus.annotated import read_annotated
 from spacy_smartsub.corpus.families import spread_over_families
+from spacy_smartsub.evaluation.data import read_data
 
 
 def read_texts(path, nlp, count):
-    docs = list(read_annotated(Path(path), nlp))
-    return [doc.text for doc in spread_over_families(docs, count)]
+    """From annotated data, or from CRAFT's test articles."""
+    options = {"target": "srl", "split": "test", "every": 1, "on_drop": print}
+    return [
+        doc.text for doc in spread_over_families(read_data(Path(path), nlp, **options).docs, count)
+    ]
 
 
 def seconds(run):
@@ -25,5 +28,5 @@ def explain_all(nlp, texts, **config):
     return lambda: list(explainer.pipe(docs))
 
 
-def show(measure, value, target=""):
-    print(f"| {measure} | {value} | {target} |", flush=True)
+def show(measure, *values):
+    print("|", " | ".join(map(str, [measure, *values])), "|", flush=True)

@@ -1,6 +1,6 @@
 """What an explanation costs beyond the model's own passes, and what int8 saves.
 
-python benchmarks/overhead.py work/corpus/test/pasbio.spacy
+python benchmarks/overhead.py work/data/craft
 """
 
 import time
@@ -47,14 +47,11 @@ def main():
             show(
                 "whole explanation against the encoder and head",
                 f"{totals[precision] / sum(spent):.2f}x",
-                1.25,
             )
         results[precision] = {
             (i, e.key): e for i, doc in enumerate(docs) for e in doc._.explanations
         }
-    show(
-        "int8 against float32, end to end", f"{totals['float32'] / totals['int8']:.2f}x faster", 1.7
-    )
+    show("int8 against float32, end to end", f"{totals['float32'] / totals['int8']:.2f}x faster")
     both = [key for key in results["float32"] if key in results["int8"]]
     show("spans that int8 keeps", f"{len(both) / len(results['float32']):.1%}")
     keys = [key for key in both if results["int8"][key].label != "V"]

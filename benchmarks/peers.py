@@ -1,9 +1,8 @@
-"""Our methods against SHAP, LIME and Captum, each with its library's defaults.
+"""The time of our methods against SHAP, LIME and Captum, on equal terms.
 
-Every peer gets our batched predictor and one run for all spans. The defaults treat every word
-as a feature, so the peers run with scope="all"; `--content` gives them only our content words.
+All score every word, through the same batched predictor, with one run for all spans.
 
-    python benchmarks/peers.py work/corpus/test/pasbio.spacy
+    python benchmarks/peers.py work/data/craft
 """
 
 from argparse import ArgumentParser
@@ -16,13 +15,13 @@ from common import explain_all, read_texts, seconds, show
 import spacy_smartsub
 from spacy_smartsub.explainer.predictors.variants import mask
 
-TARGETS = {"original": {"shap": 20, "lime": 60, "captum": 1.5}, "smart": {"shap": 2.5, "lime": 7}}
+OURS = {"smart": {}, "smart, 2 samples": {"samples": 2}}
 PEERS = ("captum", "shap", "lime")
-TURN = 10
+TURN = 2
 
 
-def captum(nlp, texts, scope):
-    explainer = nlp.create_pipe("smartsub_explainer", config={"scope": scope})
+def captum(nlp, texts):
+    explainer = nlp.create_pipe("smartsub_explainer")
     docs = list(nlp.pipe(texts, disable=["smartsub_explainer"]))
 
     def ablate(task, runner):
@@ -48,20 +47,18 @@ def main():
     parser.add_argument("data")
     parser.add_argument("--sentences", type=int, default=30)
     parser.add_argument("--precision", default="float32")
-    parser.add_argument("--content", action="store_true")
+    parser.add_argument("--lime-samples", type=int, help="Default: the library's 5,000.")
     options = parser.parse_args()
     nlp = spacy_smartsub.load(config={"components.srl.precision": options.precision})
     texts = read_texts(options.data, nlp, options.sentences)
-    scope = "content" if options.content else "all"
 
     def prepare(method, texts):
         if method == "captum":
-            return captum(nlp, texts, scope)
-        return explain_all(
-            nlp, texts, method=method, scope="content" if method in TARGETS else scope
-        )
+            return captum(nlp, texts)
+        samples = options.lime_samples if method == "lime" else None
+        return explain_all(nlp, texts, **OURS.get(method, {"method": method, "samples": samples}))
 
-    totals = dict.fromkeys([*TARGETS, *PEERS], 0.0)
+    totals = dict.fromkeys([*OURS, *PEERS], 0.0)
     for method in totals:
         prepare(method, ["Zinc blocks it."])()  # SHAP compiles on its first call.
     # The methods take turns, so that a change in the machine's load falls on all of them.
@@ -70,10 +67,10 @@ def main():
             totals[method] += seconds(prepare(method, texts[start : start + TURN]))
     for method, total in totals.items():
         show(f"{method}, seconds a sentence", f"{total / len(texts):.2f}")
-    for method, targets in TARGETS.items():
+    for method in OURS:
         for peer in PEERS:
             ratio = totals[peer] / totals[method]
-            show(f"{method} against {peer}", f"{ratio:.2f}x faster", targets.get(peer, ""))
+            show(f"time of {peer} against {method}", f"{ratio:.2f}x")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Time against a document's length, memory against a corpus's size, and loading.
 
-python benchmarks/scaling.py work/corpus/test/pasbio.spacy
+python benchmarks/scaling.py work/data/craft
 """
 
 import os
@@ -53,20 +53,20 @@ def main():
     parser.add_argument("--method", default="original")
     options = parser.parse_args()
     ours, base = loading_times(OURS, BASE)
-    show("loading against the base encoder", f"{ours / base:.2f}x ({ours:.1f} s)", 1.5)
+    show("loading against the base encoder", f"{ours / base:.2f}x ({ours:.1f} s)")
 
     texts = read_texts(options.data, spacy_smartsub.load(), 10 * options.sentences)
     small, large = (
         peak_megabytes(own, options.method) for own in (texts[: options.sentences], texts)
     )
-    show("peak memory, ten times the documents", f"{large / small:.2f}x ({large:.0f} MB)", 1.1)
+    show("peak memory, ten times the documents", f"{large / small:.2f}x ({large:.0f} MB)")
 
     nlp = spacy_smartsub.load(config={"components.smartsub_explainer.method": options.method})
     texts = texts[: options.sentences]
     nlp(texts[0])
     tenths = seconds(lambda: [nlp("\n\n".join(texts[i::10])) for i in range(10)])
     whole = seconds(lambda: nlp("\n\n".join(texts)))
-    show("time, a document ten times as long", f"{10 * whole / tenths:.1f}x", 11)
+    show("time, a document ten times as long", f"{10 * whole / tenths:.1f}x")
 
 
 if __name__ == "__main__":

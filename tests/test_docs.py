@@ -16,7 +16,7 @@ def blocks(page):
     return re.findall(r"^```(python|bash)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
 
 
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     if "en_core_web_sm" in str(blocks(page)) and not spacy.util.is_package("en_core_web_sm"):
         pytest.skip("en_core_web_sm is not installed")

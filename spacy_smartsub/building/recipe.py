@@ -152,7 +152,7 @@ class Recipe:
         return output
 
     def ship(self) -> Path:
-        """Write the weights and a new candidate table, as the package holds them and as a pipeline."""
+        """Write the weights and a new candidate table, for the package and as a pipeline."""
         output = self.work / "weights"
         shutil.copytree(self.weights(FIRST), output / FIRST, dirs_exist_ok=True)
         student = load_packed(self.weights("default"))[1]

@@ -34,6 +34,7 @@ def evaluate(
     ] = None,
     accuracy: Annotated[bool, Option(help="Score srl's frames.")] = True,
     shortcuts: Annotated[bool, Option(help="With --method, run the planted shortcuts.")] = True,
+    stability: Annotated[bool, Option(help="With --method, run a second seed.")] = True,
     sentences: Annotated[int, Option(min=0, help="Sentences for Smart and Honesty.")] = 400,
     removal_sentences: Annotated[
         int, Option(min=0, help="Sentences for the removal tests and the shortcuts.")
@@ -92,7 +93,11 @@ def evaluate(
         size = max(sentences, removal_sentences, edit_sentences)
         study = Study(explainers(nlp)[0], docs, sentences=size, cache=cache, progress=progress)
         result["methods"] = study.compare(
-            chosen, honesty=sentences, removal=removal_sentences, edits=edit_sentences
+            chosen,
+            honesty=sentences,
+            removal=removal_sentences,
+            edits=edit_sentences,
+            stability=stability,
         )
         print_lines(tables.comparison_tables(result["methods"]))
         if shortcuts and removal_sentences:

@@ -73,6 +73,7 @@ class Study:
             cache, digest_pipeline(explainer.nlp) + explainer.target if cache else ""
         )
         self.samples: list[Sample] = []
+        self._warm: set[str] = set()
         for doc in spread_over_families(docs, len(docs)):
             if len(self.samples) >= sentences:
                 break
@@ -110,7 +111,9 @@ class Study:
         def compute() -> dict[str, Any]:
             runner = replace(self.runner, settings=settings, calls=0)
             self.runner.prepare([sample.task])
-            settings.definition.check(runner)
+            if settings.method not in self._warm:  # A first run loads and compiles.
+                self._warm.add(settings.method)
+                next(score_tasks([sample.task], replace(runner)))
             start = time.process_time()
             scores = next(score_tasks([sample.task], runner))
             return {
@@ -224,7 +227,13 @@ class Study:
         return {**score_stability(families, *runs), "shared": shared / drawn if drawn else None}
 
     def compare(
-        self, methods: Mapping[str, Settings], *, honesty: int, removal: int, edits: int = 0
+        self,
+        methods: Mapping[str, Settings],
+        *,
+        honesty: int,
+        removal: int,
+        edits: int = 0,
+        stability: bool = True,
     ) -> dict[str, Any]:
         """Each measure on the first so many sentences, with every method at the same scope."""
         methods = {
@@ -232,14 +241,12 @@ class Study:
             for name, own in methods.items()
         }
         honesty, removal, edits = (min(n, len(self.samples)) for n in (honesty, removal, edits))
-        stable = removal or edits
+        stable = (removal or edits) * stability
         if all(
             p.gold is None for sample in self.samples[:honesty] for p in sample.task.predictions
         ):
             honesty = 0
-        stability = {
-            name: self.stability(name, own, stable) for name, own in methods.items() if stable
-        }
+        seeds = {name: self.stability(name, own, stable) for name, own in methods.items() if stable}
         return {
             "sentences": {
                 "honesty": honesty,
@@ -253,5 +260,5 @@ class Study:
             "removal": self.removal(methods, removal, reference=next(iter(methods)))
             if removal
             else {},
-            "stability": {name: own for name, own in stability.items() if own},
+            "stability": {name: own for name, own in seeds.items() if own},
         }

@@ -10,9 +10,9 @@ from .grammar import CONTENT_CLASSES, form_of, unfit_determiners, word_class
 from .neighbours import EDGE, Tagged
 from .table import CandidateTable
 
-# In log probability: what a function word of another kind must make up, as for "not", which is
-# alone of its kind; and how far below the best a function word is still taken for grammatical.
-_OTHER_KIND, _WORST_FIT = 4.5, 5.0
+# In log probability: what a word of the same tag and another class must make up, as an adverb for
+# "not"; and how far below the best a function word is still taken for grammatical.
+_OTHER_KIND, _WORST_FIT = 2.0, 5.0
 
 
 class Fitter:
@@ -49,7 +49,10 @@ class Fitter:
             same &= self._forms == form
         banned = {*taken, *unfit_determiners([tag for _, tag in classes[i + 1 :]])}
         if kind not in CONTENT_CLASSES:
-            words = self._best(fit - _OTHER_KIND * ~same, count, banned, _WORST_FIT)
+            akin = same | (self._forms == form)
+            words = self._best(
+                np.where(akin, fit - _OTHER_KIND * ~same, -np.inf), count, banned, _WORST_FIT
+            )
         else:
             # One word of another form, in case the tag is wrong.
             others = np.where(self._is_content & ~same, fit, -np.inf)
