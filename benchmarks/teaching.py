@@ -71,7 +71,8 @@ def find_errors(probes, docs):
                 continue
             start, end = failed[0].args[1]
             touching = [place for place in places if place[1] < end and start < place[2]]
-            if len(touching) == 1 and (role := touching[0][0])[3:].isdecimal():
+            is_apart = end <= frame["start"] or frame["end"] <= start
+            if is_apart and len(touching) == 1 and (role := touching[0][0])[3:].isdecimal():
                 fixed = [(role, start, end) if p in touching else p for p in places]
                 arguments = [dict(zip(("role", "start", "end"), p, strict=True)) for p in fixed]
                 gold = [{**frame, "arguments": arguments}]

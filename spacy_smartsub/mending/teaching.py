@@ -26,7 +26,7 @@ from .corrections import Correction
 
 # Past this share of other frames changed or lost, the user is warned.
 MUCH = 0.05
-_STEPS, _RATE, _LESSONS_A_STEP, _WEIGHT = 200, 3e-4, 5, 0.1
+_STEPS, _RATE, _LESSONS_A_STEP, _WEIGHT = 90, 4e-4, 5, 0.1
 _VARIANTS, _SUBSTITUTED_SHARE = 12, 0.3
 _HELD_OUT_EVERY, _MOST_WORDS = 4, 60_000
 _BLENDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
@@ -153,7 +153,7 @@ def _train(rehearsal: Rehearsal, lessons: list[list[Encoded]], progress: Progres
     generator = random.Random(0)
     parameters = [p for p in rehearsal.head.parameters() if p.requires_grad]
     optimizer = torch.optim.Adam(parameters, fused=True)
-    steps = max(_STEPS, 40 * len(lessons) // _LESSONS_A_STEP)
+    steps = max(_STEPS, 30 * len(lessons) // _LESSONS_A_STEP)
     for step in progress(range(steps), steps, "Teaching"):
         optimizer.param_groups[0]["lr"] = _RATE * min((step + 1) / 10, 1 - step / steps)
         chosen = generator.sample(lessons, min(len(lessons), _LESSONS_A_STEP))

@@ -30,7 +30,7 @@ from .targets import UNKNOWN, Targets
 
 _OWN_TEXT = Path(__file__).with_name("rehearsal.txt")
 # A smaller rehearsal is filled up to this many words with altered copies of its sentences.
-_LEAST_WORDS = 24_000
+_LEAST_WORDS = 16_000
 _SWAPPED_SHARE = 0.6
 _SWAPPED_CLASSES = ("NOUN", "PROPN", "VERB", "ADJ", "ADV")
 _BATCH_WORDS = 250

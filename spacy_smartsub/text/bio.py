@@ -66,6 +66,13 @@ class TagSet:
         inside, begin = (*words, best[words]), (*words, opener[best[words]])
         probabilities[inside], probabilities[begin] = probabilities[begin], probabilities[inside]
 
+    def keep_open(self, probabilities: np.ndarray, word: int, label: str) -> None:
+        """The same for a word that once opened a span, where its I may no longer be the best."""
+        tags = [self.index.get(f"{prefix}-{label}", -1) for prefix in "BI"]
+        follows = word > 0 and probabilities[word - 1].argmax() in tags
+        if min(tags) >= 0 and not follows:
+            probabilities[word, tags] = sorted(probabilities[word, tags], reverse=True)
+
     def decode(
         self,
         probabilities: np.ndarray,

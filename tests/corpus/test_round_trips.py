@@ -70,4 +70,4 @@ def test_whitespace_between_given_words_moves_the_gold_with_it(blank):
 def test_props_are_conll_2005s(tmp_path):
     (tmp_path / "a.conll").write_text("Ann - (ARG0*)\nsold sell (V*)\nit - (ARGM-TMP*\nall - *)\n")
     assert smartsub("convert", tmp_path / "a.conll", tmp_path / "a.props").code == 0
-    assert (tmp_path / "a.props").read_text() == "-\t(A0*)\nsold\t(V*)\n-\t(AM-TMP*\n-\t*)\n\n"
+    assert (tmp_path / "a.props").read_text() == "-\t(A0*)\nsell\t(V*)\n-\t(AM-TMP*\n-\t*)\n\n"

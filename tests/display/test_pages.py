@@ -38,6 +38,7 @@ def hostile():
 def test_choosing_by_mouse_and_keyboard(visit, doc):
     page = visit(spacy_smartsub.render(doc))
     shown = page.locator(".ss-map:visible")
+    page.get_by_role("button", name="The drug").click()
     assert "gold: ARG0 “drug”" in shown.inner_text() and "WRONG" in shown.inner_text()
     page.get_by_role("button", name="kinase").click()
     assert shown.locator(".ss-caption").inner_text().startswith("ARG1")

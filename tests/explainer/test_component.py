@@ -149,7 +149,7 @@ def test_attention_through_the_component(explain_with):
 
 def test_limits_and_misuse_are_named(nlp, explain_with):
     with pytest.raises(SmartsubError, match="25 variants, past the limit of 10"):
-        explain_with(TEXT, max_variants=10)
+        explain_with(TEXT, scope="content", max_variants=10)
     other = spacy.blank("en")
     for name in nlp.pipe_names:
         other.add_pipe(name, source=nlp)

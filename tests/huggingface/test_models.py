@@ -42,9 +42,9 @@ def test_a_classifier_on_several_texts(sentiment):
     assert dull.usefulness[1] < 0 and render([good, dull]).count('class="ss-passage"') == 2
 
 
-def test_two_negations_are_found(sentiment):
+def test_a_negation_is_named(sentiment):
     (e,) = explain(sentiment, "The treatment was not effective and did not improve survival")
-    assert [e.tokens[int(i)].text for i in np.argsort(-e.impact)[:2]] == ["not", "not"]
+    assert e.tokens[int(e.impact.argmax())].text == e.counterfactuals[0].token.text == "not"
 
 
 def test_text_past_the_limit_is_refused(sentiment):

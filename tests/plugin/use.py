@@ -27,7 +27,7 @@ assert e.substitutes[1] == ["revir"]
 
 options = ["-m", folder / "nlp", "--target", "shores", "--method", "backwards"]
 result = smartsub("explain", TEXT, *options)
-assert "river -> revir: vanishes" in result.out, result
+assert "bank -> knab: vanishes" in result.out and "river(+0.70)" in result.out, result
 
 doc = nlp.make_doc(TEXT)
 doc.spans["true_shores"] = [Span(doc, 4, 5, "SHORE")]

@@ -35,7 +35,8 @@ def find_layout(blocks: Sequence[list[Row]]) -> Layout:
         counted = [block for block in longer if _counts(block[:2], column)]
         return 2 * len(counted) >= len(longer) > 0
 
-    is_tabular = first[0] == "#" or (len(first) >= 10 and re.fullmatch(r"1(-\d+)?", first[0]))
+    is_comment = first[0] == "#" and bool({"=", "newdoc"} & set(first))
+    is_tabular = is_comment or (len(first) >= 10 and re.fullmatch(r"1(-\d+)?", first[0]))
     if is_tabular and not any("*" in cell for cells in rows for cell in cells[3:]):
         name = "CoNLL-2009" if len(first) >= 14 and first[12] in ("Y", "_") else "CoNLL-U"
         raise SmartsubError(
@@ -49,7 +50,8 @@ def find_layout(blocks: Sequence[list[Row]]) -> Layout:
         raise SmartsubError(
             f"{where}: has token numbers, but not in a layout that is read. {_KNOWN}"
         )
-    return partial(_shared_task, word=int(is_numbered(0)))
+    word = int(is_numbered(0))
+    return partial(_shared_task, word=word, target=_target_column(blocks[0], word))
 
 
 _KNOWN = (
@@ -64,10 +66,19 @@ def _counts(block: list[Row], column: int) -> bool:
     return any(found == [str(i + start) for i in range(len(block))] for start in (0, 1))
 
 
+def _is_bracket(cell: str) -> bool:
+    """A name of one word is "(PERSON)", with no star."""
+    return ("*" in cell or cell.startswith("(")) and "(V*" not in cell
+
+
 def _checked(block: list[Row], width: int, stars: Sequence[int]) -> list[list[str]]:
     """The rows of a layout that has a document, a part and a token number before the word."""
     for i, (where, cells) in enumerate(block):
-        if len(cells) < width or cells[2] != str(i) or any("*" not in cells[c] for c in stars):
+        if (
+            len(cells) < width
+            or cells[2] != str(i)
+            or not all(_is_bracket(cells[c]) for c in stars)
+        ):
             raise SmartsubError(
                 f"{where}: expected token number {i} and {width} columns or more, laid out as in "
                 "the file's first sentence."
@@ -101,12 +112,19 @@ def _ontonotes(block: list[Row], has_coreference: bool) -> Columns:
     return Columns([c[3] for c in rows], [_sense(c[6], c[7]) for c in rows], targets, props)
 
 
-def _shared_task(block: list[Row], word: int) -> Columns:
+def _target_column(block: list[Row], word: int) -> int:
+    """The last one before the bracket columns."""
+    target = len(block[0][1]) - 1
+    while target > word and any("*" in cells[target] for _, cells in block):
+        target -= 1
+    return target
+
+
+def _shared_task(block: list[Row], word: int, target: int) -> Columns:
     """A token number if `word` is 1; the word, any others, a sense number, the target, props."""
     rows, where = [cells for _, cells in block], block[0][0]
-    target = len(rows[0]) - 1
-    while target > word and any("*" in cells[target] for cells in rows):
-        target -= 1
+    if _target_column(block, word) != target:
+        raise SmartsubError(f"{where}: its columns differ from the first sentence's. {_KNOWN}")
     targets = [i for i, cells in enumerate(rows) if cells[target] != "-"]
     if target <= word or len(targets) != len(rows[0]) - 1 - target:
         raise SmartsubError(f"{where}: the targets do not match the bracket columns. {_KNOWN}")

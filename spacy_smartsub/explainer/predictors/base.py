@@ -91,3 +91,12 @@ class TargetKind:
     predictor: Callable[[Language, str], Predictor]
     gold: Callable[[Any, Doc], Sequence[Span] | Mapping[str, float] | None]
     is_trained: Callable[[Any], bool] = _has_weights
+
+
+def keep_spans_open(probabilities: np.ndarray, request: Request) -> np.ndarray:
+    """For a tagger of one track that may open a span with I: read those words as B, in place."""
+    (track,), variant = request[0].tracks, request[1]
+    for label, start, _ in track.spans:
+        if place := variant.locate(start, start + 1):
+            track.tagset.keep_open(probabilities, place[0], label)
+    return probabilities

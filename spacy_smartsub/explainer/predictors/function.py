@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ...errors import SmartsubError
 from ...text.bio import LabelledSpan, TagSet
 from ...text.sentences import Sentence, fits
-from .base import Case, Request, Tagged, Track, in_words
+from .base import Case, Request, Tagged, Track, in_words, keep_spans_open
 from .classes import Classes
 from .context import variant_text
 from .variants import unchanged
@@ -35,7 +35,8 @@ class FunctionPredictor:
         return [Case(sentence, [Track(self.tagset, self.tagset.spans(tags), gold)])]
 
     def predict(self, requests: Sequence[Request]) -> list[list[Tagged | None]]:
-        return [[tagged] for tagged in self._tag([variant.words for _, variant in requests])]
+        outputs = zip(self._tag([v.words for _, v in requests]), requests, strict=True)
+        return [[(keep_spans_open(chances, request), tags)] for (chances, tags), request in outputs]
 
     def _tag(self, sentences: Sequence[Sequence[str]]) -> list[Tagged]:
         outputs = list(self.function([list(words) for words in sentences]))

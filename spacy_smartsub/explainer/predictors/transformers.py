@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ...errors import SmartsubError
 from ...registry import predictors
 from ...text.sentences import fits, get_sentences
-from .base import Case, Request, Tagged, TargetKind, Track, in_words
+from .base import Case, Request, Tagged, TargetKind, Track, in_words, keep_spans_open
 from .classes import Classes
 from .context import variant_text
 from .ner import entities
@@ -44,7 +44,8 @@ class TransformersPredictor:
         outputs = self._model.predict(*zip(*texts, strict=True), masked=masked)
         if not self._model.tags_words:
             return self._classes.decide(np.stack(outputs), requests)
-        return [[(chances, self._pipe.decode(chances))] for chances in outputs]
+        decoded = zip(outputs, list(map(self._pipe.decode, outputs)), requests, strict=True)
+        return [[(keep_spans_open(chances, request), tags)] for chances, tags, request in decoded]
 
     def ranking(self, case: Case, kind: str) -> np.ndarray:
         if kind != "attention":

@@ -20,7 +20,8 @@ def seed_error(values: np.ndarray, drawn: np.ndarray) -> np.ndarray:
     values: (n_substitutes, n_predictions). drawn: (n_substitutes,)
     """
     if (count := int(drawn.sum())) < 2:
-        return values.mean(0) * (np.nan if count else 0)
+        # One draw shows no spread of its own, so that among all substitutes stands in.
+        return count * values.std(0, ddof=1) / len(values)
     return _NARROWING * values[drawn].std(0, ddof=1) * np.sqrt(count) / len(values)
 
 

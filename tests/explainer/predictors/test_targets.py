@@ -150,7 +150,7 @@ def test_another_language_needs_and_can_build_its_own_table(tmp_path):
     outputs = ["--pipeline", tmp_path / "out", "-o", tmp_path / "table"]
     assert smartsub("candidates", tmp_path / "corpus.spacy", *model, *outputs).code == 0
     (e,) = spacy.load(tmp_path / "out")("Hunde jagen Katzen")._.explanations
-    assert sorted(e.substitutes[1]) == ["mögen", "suchen"]
+    assert sorted(e.substitutes[1][:2]) == ["mögen", "suchen"]  # Then others, for a wrong tag.
     refused = smartsub("explain", "Zinc blocks it.", "--candidates", tmp_path / "table")
     assert refused.code == 1 and "built by the encoder 'tok2vec'" in refused.err
     result = smartsub(
