@@ -27,7 +27,7 @@ from spacy_smartsub.corpus.inputs import InputOptions
 from spacy_smartsub.corpus.records import doc_to_record
 from spacy_smartsub.corpus.training import copy_tokens, name_predicates
 from spacy_smartsub.evaluation.craft import craft_probes
-from spacy_smartsub.jobs.mending import teach_pipeline
+from spacy_smartsub.jobs.teaching import teach_pipeline
 from spacy_smartsub.mending.changes import Changes
 from spacy_smartsub.mending.corrections import read_correction
 from spacy_smartsub.runtime.process import claim_process, pin_codecs

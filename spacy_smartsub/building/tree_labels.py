@@ -168,13 +168,13 @@ class _Chooser:
     def _adjust(self, predicate: _Predicate, index: int) -> np.ndarray:
         slot, scores = predicate.slots[index], predicate.scores[index].copy()
         hinted = [role for key in (slot.place, *slot.functions) for role in _HINTS.get(key, ())]
-        own = self._rolesets.get(predicate.sense or "")
+        described = self._rolesets.get(predicate.sense or "")
         for i, role in enumerate(self._roles):
             if role in hinted:
                 scores[i] += _HINT
             elif self._linked[i] and (slot.place, role) != ("infinitive", "C-ARG1"):
                 scores[i] += _NEVER
-            if self._numbered[i] and own and role not in own:
+            if self._numbered[i] and described and role not in described:
                 scores[i] += _UNLIKELY
             if role == "ARG0" and slot.place == "object":
                 scores[i] += _UNLIKELY
@@ -205,8 +205,10 @@ class _Chooser:
             return []
         scores, numbers = np.stack(rows), np.flatnonzero(self._numbered)
         others = np.where(self._numbered, -np.inf, scores)
-        own = np.where(np.eye(len(rows), dtype=bool), others.max(1), -np.inf)
-        columns = linear_sum_assignment(np.hstack([scores[:, numbers], own]), maximize=True)[1]
+        fallbacks = np.where(np.eye(len(rows), dtype=bool), others.max(1), -np.inf)
+        columns = linear_sum_assignment(np.hstack([scores[:, numbers], fallbacks]), maximize=True)[
+            1
+        ]
         return [
             int(numbers[column] if column < len(numbers) else others[i].argmax())
             for i, column in enumerate(columns)

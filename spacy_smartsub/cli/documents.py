@@ -83,9 +83,13 @@ class Run:
     def __init__(self) -> None:
         self.failed = self.done = 0
 
-    def fail(self, error: SmartsubError) -> None:
-        say(f"error: {' '.join(str(error).split())}")
-        self.failed += 1
+    def accept(self, *results: Doc | SmartsubError) -> bool:
+        """Count one document, and report it if any pipeline failed on it."""
+        error = next((result for result in results if isinstance(result, SmartsubError)), None)
+        if error is not None:
+            say(f"error: {' '.join(str(error).split())}")
+        self.failed, self.done = self.failed + (error is not None), self.done + (error is None)
+        return error is None
 
     def docs(self, nlp: Language, items: Iterable[Item]) -> Iterator[Doc]:
         """The first is ready on return, so that an input that fails whole writes no header."""
@@ -100,13 +104,12 @@ class Run:
     def _docs(self, nlp: Language, items: Iterable[Item]) -> Iterator[Doc]:
         warned = nlp.lang != "en"
         for item, result in progress(process(nlp, items), None, "Documents"):
-            if isinstance(result, SmartsubError):
-                self.fail(result)
+            if not self.accept(result):
                 continue
+            assert isinstance(result, Doc)
             if not warned and _looks_foreign(result.text):
                 say(f"warning: {item.where} looks foreign, and the model is for English.")
                 warned = True
-            self.done += 1
             yield result
 
 
@@ -115,7 +118,7 @@ def running() -> Iterator[Run]:
     yield (run := Run())
     if run.failed:
         say(f"error: skipped {run.failed} of {run.failed + run.done} documents.")
-        raise Exit(SOME_DOCUMENTS_FAILED)
+        raise Exit(SOME_DOCUMENTS_FAILED if run.done else 1)
 
 
 def _looks_foreign(text: str) -> bool:

@@ -68,7 +68,7 @@ def evaluate(
         gpu_id,
     )
     nlp = job.load_models()
-    target = flags["target"] or next((own.target for own in explainers(nlp)), "srl")
+    target = flags["target"] or next((explainer.target for explainer in explainers(nlp)), "srl")
     is_srl = target in nlp.pipe_names and nlp.get_pipe_meta(target).factory == "srl"
     names, chosen = methods or ([] if is_srl else ["smart", "mask", "delete"]), {}
     if names:
@@ -78,7 +78,7 @@ def evaluate(
     if is_srl and not found.probes and not any(map(gold_frames, found.docs)):
         raise SmartsubError(f"{data}: holds no gold frames. In JSON Lines they go under 'gold'.")
     result: dict[str, Any] = {"format": 1}
-    with nlp.select_pipes(disable=[own.name for own in explainers(nlp)]):
+    with nlp.select_pipes(disable=[explainer.name for explainer in explainers(nlp)]):
         if accuracy and is_srl and found.probes:
             result["prose"] = score_probes(nlp, found.probes, progress=progress)
             print_lines(tables.prose_table(result["prose"]))

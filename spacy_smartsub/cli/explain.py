@@ -54,11 +54,11 @@ def explain(
     settings = shared.given(flags, shared.EXPLAINER) | shared.given(selection)
     job = Job(model, tuple(methods or ()), shared.given(flags, shared.LABELLER), settings, gpu_id)
     if dry_run:
-        own = explainers(nlp := job.load())
-        for explainer in own:
+        pipes = explainers(nlp := job.load())
+        for explainer in pipes:
             explainer.on_demand = True
         with documents.running() as run:
-            cost = estimate(own, run.docs(nlp, documents.read_input(nlp, text, source, flags)))
+            cost = estimate(pipes, run.docs(nlp, documents.read_input(nlp, text, source, flags)))
             print(f"documents: {cost.documents}\nvariants: {cost.variants} at most")
             time = timedelta(seconds=round(cost.seconds + 0.5))
             print(f"estimated time: {time} (hours:minutes:seconds, in one process)")

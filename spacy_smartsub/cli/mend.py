@@ -1,14 +1,18 @@
 """`smartsub teach` and `smartsub diff`"""
 
 from enum import StrEnum
+from itertools import tee
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from typer import Argument, Option
 
 from ..errors import SmartsubError
 from . import options as shared
 from .console import open_output, print_lines, progress, say
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 
 class Format(StrEnum):
@@ -34,7 +38,7 @@ def teach(
     """Learn a few corrections, keep the rest, and write a ready pipeline."""
     from ..display.changes import summary
     from ..jobs.job import Job
-    from ..jobs.mending import teach_pipeline
+    from ..jobs.teaching import teach_pipeline
     from ..mending.teaching import MUCH
     from .documents import input_options
 
@@ -71,8 +75,7 @@ def diff(
     """Show the frames in which two pipelines differ; with gold, which is right."""
     from ..corpus.formats.jsonl import format_record
     from ..display import changes as views
-    from ..jobs.job import load_labeller
-    from ..jobs.mending import relabel
+    from ..jobs.job import load_labeller, process
     from ..mending.changes import Changes
     from . import documents
 
@@ -83,8 +86,14 @@ def diff(
     )
     old, new = (load_labeller(name, settings, gpu_id) for name in (before, after))
     with documents.running() as run:
-        docs, total = run.docs(old, documents.read_input(old, None, source, flags)), Changes()
-        changes = (change for pair in relabel(new, docs) for change in total.add(*pair))
+        first, second = tee(documents.read_input(old, None, source, flags))
+        pairs, total = zip(process(old, first), process(new, second), strict=True), Changes()
+        changes = (
+            change
+            for (_, a), (_, b) in progress(pairs, None, "Documents")
+            if run.accept(a, b)
+            for change in total.add(cast("Doc", a), cast("Doc", b))
+        )
         with open_output(output) as stream:
             if kind == Format.jsonl:
                 stream.writelines(map(format_record, changes))

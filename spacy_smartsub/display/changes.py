@@ -33,13 +33,15 @@ def role_rows(roles: Roles) -> list[list[Any]]:
 
 def side(change: Change, name: str) -> list[tuple[str, bool]]:
     """The lines of a frame "before" or "after", and whether the other side lacks each."""
-    own, other = change[name], change["after" if name == "before" else "before"] or {}
-    if own is None:
+    frame, other = change[name], change["after" if name == "before" else "before"] or {}
+    if frame is None:
         return [("(no frame)", True)]
-    lines = [(f"{own['sense'] or '?'} ({own['inventory']})", own["sense"] != other.get("sense"))]
+    lines = [
+        (f"{frame['sense'] or '?'} ({frame['inventory']})", frame["sense"] != other.get("sense"))
+    ]
     return lines + [
         (f"{span['role']}  {' '.join(span['text'].split())}", span not in other.get("spans", ()))
-        for span in own["spans"]
+        for span in frame["spans"]
     ]
 
 

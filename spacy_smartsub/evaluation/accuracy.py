@@ -40,8 +40,8 @@ def score_accuracy(
     ]
     families = [family_of(doc) for doc in docs]
     totals: Counts = Counts()
-    for own in counts:
-        totals.update(own)
+    for doc_counts in counts:
+        totals.update(doc_counts)
 
     def summarise(what: str) -> dict[str, Any]:
         table = np.array([[c[what, key] for key in ("right", "predicted", "gold")] for c in counts])

@@ -59,13 +59,13 @@ def _probe(graph: Any, alignments: Any) -> Probe:
 
     probe = Probe(words, " ".join(words))
     for source, role, target in graph.edges():
-        concept, own = concepts[source].target, aligned(concepts[source])
-        if role not in _ROLES or len(own) != 1 or not re.search(r"-0\d$", concept):
+        concept, places = concepts[source].target, aligned(concepts[source])
+        if role not in _ROLES or len(places) != 1 or not re.search(r"-0\d$", concept):
             continue
         marks = set(mentions(target))
         # The alignments are automatic, so the word must at least begin as the concept does.
-        if marks and own[0] not in marks and words[own[0]].lower()[:3] == concept[:3]:
-            probe.tests.setdefault(own[0], []).append(partial(_holds, role[1:], marks))
+        if marks and places[0] not in marks and words[places[0]].lower()[:3] == concept[:3]:
+            probe.tests.setdefault(places[0], []).append(partial(_holds, role[1:], marks))
     return probe
 
 

@@ -70,10 +70,13 @@ class Remover:
                 needed |= {s: hits[0]} if hits else {}
             start = steps.stop
         return [
-            {"flip": float(needed.get(s) == 1), "fraction": needed.get(s, len(own)) / len(own)}
-            if own
+            {
+                "flip": float(needed.get(s) == 1),
+                "fraction": needed.get(s, len(ranking)) / len(ranking),
+            }
+            if ranking
             else {"flip": np.nan, "fraction": np.nan}
-            for s, own in enumerate(rankings)
+            for s, ranking in enumerate(rankings)
         ]
 
     def _without_certain(self, s: int, ranking: Sequence[int]) -> list[int]:

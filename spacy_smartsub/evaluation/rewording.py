@@ -19,7 +19,9 @@ JUDGE, EDITS = "FacebookAI/roberta-base", 4
 
 
 def check_methods(methods: Mapping[str, Settings]) -> None:
-    if any((own.language_model or "").endswith("roberta-base") for own in methods.values()):
+    if any(
+        (settings.language_model or "").endswith("roberta-base") for settings in methods.values()
+    ):
         raise SmartsubError(f"{JUDGE} makes the test's edits, so no method may use it.")
 
 
@@ -58,7 +60,7 @@ def summarise(
     families: Sequence[str], rows: Mapping[str, Sequence[tuple[float, float]]]
 ) -> dict[str, Any]:
     """`lead` is the first method's changes minus each one's own, paired."""
-    tables = {name: np.array(own).T for name, own in rows.items()}
+    tables = {name: np.array(pairs).T for name, pairs in rows.items()}
     first = next(iter(tables.values()))[0]
     return {
         name: {

@@ -37,9 +37,9 @@ def score_shortcuts(study: Study, methods: Mapping[str, Settings], count: int) -
     families = [sample.family for sample in study.samples[:count]]
     everything: dict[str, Settings | str] = {
         **{
-            name: own
-            for name, own in methods.items()
-            if own.definition.reads in (None, "attention")
+            name: method
+            for name, method in methods.items()
+            if method.definition.reads in (None, "attention")
         },
         **{name: name for name in CONTROLS},
     }
@@ -58,7 +58,7 @@ def score_shortcuts(study: Study, methods: Mapping[str, Settings], count: int) -
     result: dict[str, Any] = {}
     for rule in RULES:
         key = ["shortcuts", rule, carriers, count]
-        obedience = study.cache.get(key, partial(lambda own: model(own)[1], rule))
+        obedience = study.cache.get(key, partial(lambda kind: model(kind)[1], rule))
         result[rule] = {"obedience": obedience, "sentences": count, "methods": {}}
         for name in study.progress(everything, len(everything), f"Planted shortcut: {rule}"):
             method = everything[name]

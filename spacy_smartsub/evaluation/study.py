@@ -44,7 +44,10 @@ class Sample:
 
     @property
     def key(self) -> Any:
-        tracks = [[own.spans, own.gold, own.predicate, own.query] for own in self.task.case.tracks]
+        tracks = [
+            [track.spans, track.gold, track.predicate, track.query]
+            for track in self.task.case.tracks
+        ]
         return [self.task.sentence.words, self.task.sentence.spaces, tracks]
 
 
@@ -183,12 +186,15 @@ class Study:
                     )
             sample.removers.clear()
         result: dict[str, Any] = {name: {} for name in everything}
-        for (name, operator), own in rows.items():
+        for (name, operator), measures in rows.items():
             gains = [
-                a["flip"] - b["flip"] for a, b in zip(rows[reference, operator], own, strict=True)
+                a["flip"] - b["flip"]
+                for a, b in zip(rows[reference, operator], measures, strict=True)
             ]
             result[name][operator] = {
-                **{key: estimate_mean(families, [row[key] for row in own]) for key in MEASURES},
+                **{
+                    key: estimate_mean(families, [row[key] for row in measures]) for key in MEASURES
+                },
                 "flip_gain": estimate_mean(families, gains),
             }
         return result
@@ -237,8 +243,8 @@ class Study:
     ) -> dict[str, Any]:
         """Each measure on the first so many sentences, with every method at the same scope."""
         methods = {
-            name: replace(own, scope=own.scope or self.runner.settings.scope)
-            for name, own in methods.items()
+            name: replace(settings, scope=settings.scope or self.runner.settings.scope)
+            for name, settings in methods.items()
         }
         honesty, removal, edits = (min(n, len(self.samples)) for n in (honesty, removal, edits))
         stable = (removal or edits) * stability
@@ -246,7 +252,11 @@ class Study:
             p.gold is None for sample in self.samples[:honesty] for p in sample.task.predictions
         ):
             honesty = 0
-        seeds = {name: self.stability(name, own, stable) for name, own in methods.items() if stable}
+        seeds = {
+            name: self.stability(name, settings, stable)
+            for name, settings in methods.items()
+            if stable
+        }
         return {
             "sentences": {
                 "honesty": honesty,
@@ -256,9 +266,11 @@ class Study:
             },
             "families": len({sample.family for sample in self.samples[:honesty]}),
             "edits": self.fluent_edits(methods, edits) if edits else {},
-            "honesty": {n: self.honesty(n, own, honesty) for n, own in methods.items() if honesty},
+            "honesty": {
+                n: self.honesty(n, settings, honesty) for n, settings in methods.items() if honesty
+            },
             "removal": self.removal(methods, removal, reference=next(iter(methods)))
             if removal
             else {},
-            "stability": {name: own for name, own in seeds.items() if own},
+            "stability": {name: agreement for name, agreement in seeds.items() if agreement},
         }

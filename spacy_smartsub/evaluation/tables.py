@@ -49,7 +49,10 @@ def accuracy_tables(result: Result) -> str:
 
 
 def prose_table(result: Result) -> str:
-    rows = ([name.capitalize(), own["n"], cell(own, percent=True)] for name, own in result.items())
+    rows = (
+        [name.capitalize(), measured["n"], cell(measured, percent=True)]
+        for name, measured in result.items()
+    )
     return table(["Measure", "Count", "%"], rows)
 
 
@@ -59,11 +62,14 @@ def _edit_tables(result: Result) -> list[str]:
     rows = (
         [
             name,
-            *(cell(own[key], percent=key != "spearman") for key in ("changed", "lead", "spearman")),
-            round(own.get("calls", 0)),
-            f"{own.get('seconds', 0):.2f}",
+            *(
+                cell(measured[key], percent=key != "spearman")
+                for key in ("changed", "lead", "spearman")
+            ),
+            round(measured.get("calls", 0)),
+            f"{measured.get('seconds', 0):.2f}",
         ]
-        for name, own in edits.items()
+        for name, measured in edits.items()
     )
     return [
         f"Fluent edits of each span's top word, on {result['sentences']['edits']} sentences:",
@@ -84,11 +90,11 @@ def comparison_tables(result: Result) -> str:
                 (
                     [
                         name,
-                        cell(own["spearman"]),
-                        cell(own["same_top"], percent=True),
-                        "n/a" if own["shared"] is None else f"{own['shared']:.0%}",
+                        cell(measured["spearman"]),
+                        cell(measured["same_top"], percent=True),
+                        "n/a" if measured["shared"] is None else f"{measured['shared']:.0%}",
                     ]
-                    for name, own in result["stability"].items()
+                    for name, measured in result["stability"].items()
                 ),
             ),
         ]
@@ -111,11 +117,11 @@ def _honesty_tables(result: Result) -> list[str]:
             (
                 [
                     name,
-                    *(cell(own[key]) for key in ("smart", "honesty", "honesty_abs")),
-                    own["subsets"],
-                    round(own["calls"]),
+                    *(cell(measured[key]) for key in ("smart", "honesty", "honesty_abs")),
+                    measured["subsets"],
+                    round(measured["calls"]),
                 ]
-                for name, own in result["honesty"].items()
+                for name, measured in result["honesty"].items()
             ),
         ),
     ]
@@ -135,8 +141,8 @@ def _removal_tables(result: Result) -> list[str]:
         ("sufficiency", "Sufficiency (lower is better)", False),
     ):
         rows = (
-            [name, *(cell(own[op][key], percent=percent) for op in OPERATORS)]
-            for name, own in removal.items()
+            [name, *(cell(measured[op][key], percent=percent) for op in OPERATORS)]
+            for name, measured in removal.items()
         )
         parts += [f"{title}, on {sizes['removal']} sentences:", table(["Method", *OPERATORS], rows)]
     return parts
@@ -144,7 +150,7 @@ def _removal_tables(result: Result) -> list[str]:
 
 def shortcut_tables(result: Result) -> str:
     first = next(iter(result.values()))
-    obeyed = ", ".join(f"{rule} {own['obedience']:.1%}" for rule, own in result.items())
+    obeyed = ", ".join(f"{rule} {measured['obedience']:.1%}" for rule, measured in result.items())
     keys = [(rule, key) for rule in result for key in ("precision", "rank")]
     rows = (
         [name, *(cell(result[rule]["methods"][name][key]) for rule, key in keys)]

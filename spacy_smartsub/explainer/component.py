@@ -209,10 +209,10 @@ class Explainer(SavedAsParts, Pipe):
         needs_words = self.settings.definition.uses_table or self.settings.word_scope == "content"
         if source.table is not None or (needs_words and self.nlp.lang == "en"):
             parts[_TABLE] = self.table.to_bytes()
-            own = source.own_encoder()
+            encoder = source.own_encoder()
             metas = map(self.nlp.get_pipe_meta, self.nlp.pipe_names)
             tags = any("token.pos" in meta.assigns for meta in metas)
-            if self.nlp.lang == "en" and (own is None or not (own.can_tag or tags)):
+            if self.nlp.lang == "en" and (encoder is None or not (encoder.can_tag or tags)):
                 spare = source.get_spare().pipe.to_parts()
                 parts.update({_SPARE + name: data for name, data in spare.items()})
         return {

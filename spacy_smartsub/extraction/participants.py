@@ -82,7 +82,7 @@ def find_participants(frame: Frame) -> Participants:
         _core(chosen[p].span, verb) if p in chosen else None for p in ("agent", "theme")
     )
     taken = [argument.role for argument in chosen.values()]
-    others = [a for a in frame.arguments if all(a is not own for own in chosen.values())]
+    others = [a for a in frame.arguments if all(a is not used for used in chosen.values())]
     return Participants(
         agent, theme, [a for a in others if a.role[2:] not in taken or a.role[0] == "C"]
     )

@@ -108,7 +108,9 @@ def _with_rolesets(
     ]
     chosen = {frame.predicate.start: frame for frame in read_frames(nlp(doc))}
     pairs = ((frame, chosen.get(frame.predicate.start, frame)) for frame in frames)
-    return [replace(frame, sense=own.sense, inventory=own.inventory) for frame, own in pairs]
+    return [
+        replace(frame, sense=picked.sense, inventory=picked.inventory) for frame, picked in pairs
+    ]
 
 
 def _settle(item: Any, doc: Doc, old: Sequence[Frame]) -> dict[str, Any]:

@@ -157,6 +157,6 @@ def _train(rehearsal: Rehearsal, lessons: list[list[Encoded]], progress: Progres
     for step in progress(range(steps), steps, "Teaching"):
         optimizer.param_groups[0]["lr"] = _RATE * min((step + 1) / 10, 1 - step / steps)
         chosen = generator.sample(lessons, min(len(lessons), _LESSONS_A_STEP))
-        rehearsal.learn([own[0] if step % 2 else generator.choice(own) for own in chosen])
+        rehearsal.learn([copies[0] if step % 2 else generator.choice(copies) for copies in chosen])
         optimizer.step()
         optimizer.zero_grad()

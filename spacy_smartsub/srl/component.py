@@ -193,8 +193,10 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         # Only a head from format 1 has no word on phrases.
         split = None if "phrase_width" in self.model.attrs["head_sizes"] else split_by_rules
         predictions = [
-            Labelled(get_sentences(doc, unbroken=[(s.start, s.end) for s in own], split=split))
-            for doc, own in zip(docs, (spans or () for spans in named), strict=True)
+            Labelled(
+                get_sentences(doc, unbroken=[(s.start, s.end) for s in predicates], split=split)
+            )
+            for doc, predicates in zip(docs, (spans or () for spans in named), strict=True)
         ]
         work = [(i, s) for i, p in enumerate(predictions) for s in p.sentences if fits(s)]
         for _, sentence in work:

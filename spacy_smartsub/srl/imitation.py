@@ -39,13 +39,13 @@ def observe(
         soft = Soft(predicates, chances, [], [])
         results.append(Targets(sentence, 1.0, tags, classes[i, :n], heads, soft=soft))
     for query, probabilities in zip(queries, reading.argument_probabilities(queries), strict=True):
-        place, own = (query.sentence, query.start, query.end), results[query.sentence].soft
-        assert own is not None
-        own.frames.append((query, probabilities))
+        place, view = (query.sentence, query.start, query.end), results[query.sentence].soft
+        assert view is not None
+        view.frames.append((query, probabilities))
         context = {word.lower() for word in sentences[query.sentence].words}
         if len(options := labels.candidates(batch.spell(*place), query.inventory, context)) > 1:
             chances = batch.sense_logits([place], [options])[0].softmax(-1).cpu().numpy()
-            own.senses.append((query, options, chances))
+            view.senses.append((query, options, chances))
     return results
 
 

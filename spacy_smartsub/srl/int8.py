@@ -77,8 +77,8 @@ def _export(module: Any) -> bytes:
     """BERT's layers, from embeddings (batch, n_pieces, width) to the last states."""
     graph, states = _Graph(), "embeddings"
     for layer in module.encoder.layer:
-        own, output = layer.attention.self, layer.attention.output
-        inputs = graph.linear(states, own.query, own.key, own.value)
+        attention, output = layer.attention.self, layer.attention.output
+        inputs = graph.linear(states, attention.query, attention.key, attention.value)
         heads = module.config.num_attention_heads
         context = graph("MultiHeadAttention", *inputs, num_heads=heads, domain=_RUNTIME)
         (update,) = graph.linear(context, output.dense)

@@ -58,12 +58,12 @@ def label_sentences(
     frames: list[list[Frame]] = [[] for _ in sentences]
     for query, sense, tagged in zip(queries, senses, reading.arguments(queries), strict=True):
         sentence = sentences[query.sentence]
-        own = descriptions.get(sense or "", {}) if query.inventory == "propbank" else {}
+        described = descriptions.get(sense or "", {}) if query.inventory == "propbank" else {}
         arguments = [
             Argument(
                 Span(sentence.doc, *sentence.to_tokens(start, end), role),
                 role,
-                own.get(role) or describe_role(role, sense=sense, inventory=query.inventory),
+                described.get(role) or describe_role(role, sense=sense, inventory=query.inventory),
                 _score(tagged, range(start, end), tagged[1][start:end]),
             )
             for role, start, end in labels.argument_tags.spans(tagged[1])

@@ -140,6 +140,6 @@ def _overlay(lesson: Targets, old: Encoded) -> Encoded:
         soft,
         predicates=np.where(known[:, None], 0, soft.predicates),
         frames=[pair for pair in soft.frames if not known[pair[0].start : pair[0].end].any()],
-        senses=[own for own in soft.senses if not known[own[0].start : own[0].end].any()],
+        senses=[entry for entry in soft.senses if not known[entry[0].start : entry[0].end].any()],
     )
     return Encoded(replace(lesson, soft=rest), old.vectors)

@@ -24,8 +24,8 @@ def count_matches(predicted: Sequence[Frame], gold: Sequence[Frame], *, complete
     found, wanted = _arguments(predicted), _arguments(gold)
     _count(counts, "argument", found, wanted)
     for role in {argument[0] for argument in found | wanted}:
-        own = [{argument for argument in side if argument[0] == role} for side in (found, wanted)]
-        _count(counts, f"role:{role}", *own)
+        sides = [{argument for argument in side if argument[0] == role} for side in (found, wanted)]
+        _count(counts, f"role:{role}", *sides)
     for frame in predicted:
         if sense := gold_senses.get(frame.predicate.start_char):
             counts.update({("sense", "gold"): 1, ("sense", "predicted"): 1})

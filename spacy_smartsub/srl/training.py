@@ -29,8 +29,8 @@ _UNKNOWN_WORD = "\N{SNOWMAN WITHOUT SNOW}"
 def listen(model: Model, docs: list[Doc], *, is_train: bool) -> tuple[list[Any], Callable]:
     """The vectors that a shared encoder left for these Docs."""
     vectors, backprop = model(docs, is_train)
-    for doc, own in zip(docs, vectors, strict=True):
-        if not own.any() and any(char.isalnum() for char in doc.text):
+    for doc, rows in zip(docs, vectors, strict=True):
+        if not rows.any() and any(char.isalnum() for char in doc.text):
             raise SmartsubError(
                 "srl listens to a shared encoder that has not run on this Doc. Enable the "
                 "transformer or tok2vec component, and put it before srl and doc_cleaner after."
@@ -43,7 +43,7 @@ def update_model(
 ) -> float:
     """Accumulate gradients. RETURNS: the loss."""
     nested = [make_targets(example, labels) for example in examples]
-    batch = [targets for own in nested for targets in own]
+    batch = [targets for per_doc in nested for targets in per_doc]
     if not batch:
         return 0.0
     set_dropout_rate(model, drop)
@@ -87,7 +87,7 @@ def _encode_in_groups(model: Model, batch: list[Targets]) -> tuple[list[Targets]
     layer, vocab = find_transformer(model), batch[0].sentence.doc.vocab
     if layer is not None and layer.transformer.device.type == "cpu":
         pieces = layer.tokenizer([" ".join(s.words) for s in sentences], verbose=False)["input_ids"]
-        groups = list(batch_by_length([len(own) for own in pieces], size=_GROUP_PIECES))
+        groups = list(batch_by_length([len(ids) for ids in pieces], size=_GROUP_PIECES))
     tuning: AbstractContextManager[None] = nullcontext()
     if layer is not None:
         # Tuning the word table gains little, and would double the stored difference.
@@ -114,17 +114,17 @@ def _listen_to_sentences(
 ) -> tuple[Any, Callable]:
     """A listener must get the encoder's exact batch, so sentences are cut out afterwards."""
     outputs, backprop = listen(model, [example.predicted for example in examples], is_train=True)
-    rows = [[i for targets in own for i in targets.sentence.indices] for own in nested]
+    rows = [[i for targets in per_doc for i in targets.sentence.indices] for per_doc in nested]
 
     def backprop_rows(gradient: Any) -> None:
         gradients, start = [model.ops.alloc2f(*output.shape) for output in outputs], 0
-        for whole, own in zip(gradients, rows, strict=True):
-            if own:
-                whole[own] = gradient[start : start + len(own)]
-                start += len(own)
+        for whole, indices in zip(gradients, rows, strict=True):
+            if indices:
+                whole[indices] = gradient[start : start + len(indices)]
+                start += len(indices)
         backprop(gradients)
 
-    pieces = [output[own] for output, own in zip(outputs, rows, strict=True) if own]
+    pieces = [output[indices] for output, indices in zip(outputs, rows, strict=True) if indices]
     return model.ops.xp.concatenate(pieces), backprop_rows
 
 

@@ -65,8 +65,8 @@ def reproduce(study: Study, explainer: Explainer, sizes: Sizes, output: Path) ->
     result = {
         "main": study.compare(CHEAP, honesty=sizes.honesty, removal=sizes.removal),
         "variants": {
-            name: study.honesty(name, own, sizes.honesty)
-            for name, own in PUBLISHED_SETTINGS.items()
+            name: study.honesty(name, settings, sizes.honesty)
+            for name, settings in PUBLISHED_SETTINGS.items()
         },
         "subsample": study.compare(methods, honesty=sizes.subsample, removal=sizes.subsample),
         "shortcuts": score_shortcuts(study, methods, sizes.subsample),
@@ -94,16 +94,16 @@ def _published_table(result: dict[str, Any]) -> str:
     rows = []
     for name, published in PUBLISHED.items():
         part = result["subsample" if name in ("lime", "shap") else "main"]
-        own = result["variants"].get(name) or part["honesty"][name]
+        measured = result["variants"].get(name) or part["honesty"][name]
         size = part["sentences"]["honesty"]
         rows.append(
             [
                 name,
                 f"{published:.3f}",
-                cell(own["honesty"]),
-                cell(own["honesty_abs"]),
+                cell(measured["honesty"]),
+                cell(measured["honesty_abs"]),
                 size,
-                own["subsets"],
+                measured["subsets"],
             ]
         )
     return table(
@@ -129,12 +129,14 @@ def _heat_map(explainer: Explainer, methods: dict[str, Settings]) -> str:
 def _plot(results: dict[str, Any], path: Path) -> None:
     from matplotlib.figure import Figure
 
-    shown = {name: own for name, own in results.items() if name != "attention"}
+    shown = {name: measured for name, measured in results.items() if name != "attention"}
     figure = Figure(figsize=(2.6 * len(shown), 3), layout="constrained")
     axes = figure.subplots(1, len(shown), sharex=True, sharey=True)
-    for axis, (name, own) in zip(axes, shown.items(), strict=True):
-        axis.scatter([p[1] for p in own["points"]], [p[0] for p in own["points"]], s=14, alpha=0.7)
-        axis.set_title(f"{name}\nHonesty {cell(own['honesty'])}", fontsize=10)
+    for axis, (name, measured) in zip(axes, shown.items(), strict=True):
+        axis.scatter(
+            [p[1] for p in measured["points"]], [p[0] for p in measured["points"]], s=14, alpha=0.7
+        )
+        axis.set_title(f"{name}\nHonesty {cell(measured['honesty'])}", fontsize=10)
         axis.set_xlabel("1 − Brier")
     axes[0].set_ylabel("Smart")
     with atomic(path) as partial:

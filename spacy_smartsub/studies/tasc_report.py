@@ -33,7 +33,7 @@ def study_tables(results: Results) -> str:
     claims = []
     for scaling in SCALINGS[1:]:
         pairs = [
-            (runs, models[e, a, "none"]) for (e, a, own), runs in models.items() if own == scaling
+            (runs, models[e, a, "none"]) for (e, a, kind), runs in models.items() if kind == scaling
         ]
         for ranking in RANKINGS:
             flips = [_flip(a, ranking) - _flip(b, ranking) for a, b in pairs]
@@ -86,10 +86,11 @@ def plot_study(results: Results, path: Path) -> None:
     figure = Figure(figsize=(13, 0.6 + 1.5 * len(pairs)), layout="constrained")
     axes = figure.subplots(len(pairs), len(ALL_RANKINGS), sharey=True, squeeze=False)
     for row, pair in zip(axes, pairs, strict=True):
-        own = [run for run in results if (run["encoder"], run["attention"]) == pair]
+        matching = [run for run in results if (run["encoder"], run["attention"]) == pair]
         for axis, ranking in zip(row, ALL_RANKINGS, strict=True):
             groups = [
-                _fractions([run for run in own if run["scaling"] == s], ranking) for s in SCALINGS
+                _fractions([run for run in matching if run["scaling"] == s], ranking)
+                for s in SCALINGS
             ]
             axis.boxplot(groups, tick_labels=SCALINGS, showfliers=False)
             axis.set_title(f"{', '.join(pair)}: {ranking}", fontsize=9)

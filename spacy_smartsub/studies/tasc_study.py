@@ -154,8 +154,8 @@ def _flips(nlp: Language, docs: Sequence[Doc], chooser: Chooser) -> dict[str, An
         if name == "random ranking":
             scores = [control_scores(name, task)[0] for task in tasks]
         else:
-            own = replace(runner, settings=Settings(name, scope="all"))
-            scores = [found.impact[0] for found in score_tasks(tasks, own)]
+            ranker = replace(runner, settings=Settings(name, scope="all"))
+            scores = [found.impact[0] for found in score_tasks(tasks, ranker)]
         rows = [r.flips([rank(s, range(len(s)))])[0] for r, s in zip(removers, scores, strict=True)]
         result[name] = {
             "flip": float(np.mean([row["flip"] for row in rows])),

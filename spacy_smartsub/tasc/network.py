@@ -176,7 +176,7 @@ class Classifier(nn.Module):
         ids = torch.tensor(padded, device=self.device)
         with fast_training(self.encoder) if self.training else nullcontext():
             states = self.encoder(input_ids=ids.clamp(min=0), attention_mask=ids >= 0)[0]
-        bags = [[row * size + column for row, column in own] for own in places]
+        bags = [[row * size + column for row, column in cells] for cells in places]
         return _mean_of_bags(states.flatten(0, 1), bags).view(len(texts), longest, -1)
 
 

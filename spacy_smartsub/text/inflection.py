@@ -27,13 +27,13 @@ def _lemminflect() -> Any:
 
     registered = Underscore.token_extensions
     names = ("lemma", "inflect")
-    own = {name: registered.pop(name) for name in names if Token.has_extension(name)}
+    existing = {name: registered.pop(name) for name in names if Token.has_extension(name)}
     try:
         import lemminflect
     finally:
         for name in names:
             registered.pop(name, None)
-        registered.update(own)
+        registered.update(existing)
     return lemminflect
 
 

@@ -130,3 +130,12 @@ def test_classes_of_a_multilabel_classifier_do_not_compete():
         doc.cats = {"POS": doc.cats["POS"], "ANY": 1.0}
     cats = fit(nlp, [Example(doc, doc) for doc in docs], 60, rate=0.003)(TEXT).cats
     assert min(cats.values()) > 0.8
+
+
+def test_a_byte_level_tokeniser_sees_each_word_with_its_leading_space():
+    nlp = spacy.blank("en")
+    model = {"@architectures": "spacy-smartsub.TaSc.v1", "embeddings": "FacebookAI/roberta-base"}
+    nlp.add_pipe("textcat", config={"model": model})
+    fit(nlp, [Example(doc, doc) for doc in documents(nlp)], 0)
+    network = get_network(nlp.get_pipe("textcat").model)
+    assert list(map(network.tokenizer.id_to_token, network._split("film"))) == ["Ġfilm"]

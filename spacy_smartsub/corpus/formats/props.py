@@ -15,10 +15,10 @@ def format_props(doc: Doc, frames: Sequence[Frame], *, words: bool) -> str:
     """CoNLL-2005 props. With `words`, word and sense columns come first, and it reads back."""
     blocks = []
     for sentence in get_sentences(doc, unbroken=[frame.extent for frame in frames]):
-        own = [frame for frame in frames if frame.predicate.start in sentence.indices]
-        own.sort(key=lambda frame: frame.predicate.start)
+        present = [frame for frame in frames if frame.predicate.start in sentence.indices]
+        present.sort(key=lambda frame: frame.predicate.start)
         numbers, targets = ["-"] * len(sentence), ["-"] * len(sentence)
-        for frame in own:
+        for frame in present:
             i = sentence.indices.index(frame.predicate.start)
             if targets[i] != "-":
                 raise SmartsubError(f"Two frames share the predicate {frame.predicate.text!r}.")
@@ -29,7 +29,7 @@ def format_props(doc: Doc, frames: Sequence[Frame], *, words: bool) -> str:
             if targets[i] == "-" or "*" in targets[i]:
                 targets[i] = "_"  # These would be read as no target, or as a bracket.
             numbers[i] = number if lemma else "XX"
-        columns = [targets, *(_bracket_column(sentence, frame) for frame in own)]
+        columns = [targets, *(_bracket_column(sentence, frame) for frame in present)]
         if words:
             texts = ["_".join(doc[i].text.split()) for i in sentence.indices]
             columns = [texts, numbers, *columns]

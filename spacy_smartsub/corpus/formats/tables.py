@@ -46,7 +46,9 @@ def read_table(
         raise SmartsubError(f"{name}: two columns are named {header[text]!r}. Rename one.")
     if not text_column and header[text].strip().lower() != "text":
         note(f"{name}: reading the column {header[text]!r}. --text-column chooses another.")
-    reader = csv.reader(chain(top[skipped + 1 :], texts), delimiter=delimiter, strict=True)
+    reader = csv.reader(
+        chain(top[skipped + 1 :], texts), delimiter=delimiter, strict=True, skipinitialspace=True
+    )
     while True:
         where = f"{name}, line {skipped + reader.line_num + 2}"
         try:

@@ -16,8 +16,10 @@ def _read_off(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
         scores.has_usefulness = False
         weights = runner.predictor.ranking(task.case, runner.settings.method)
         for row, prediction in zip(scores.impact, task.predictions, strict=True):
-            own = weights if weights.ndim == 1 else weights[slice(*prediction.words)].mean(axis=0)
-            row[words] = own[words]
+            attended = (
+                weights if weights.ndim == 1 else weights[slice(*prediction.words)].mean(axis=0)
+            )
+            row[words] = attended[words]
         results.append(scores)
     return results
 

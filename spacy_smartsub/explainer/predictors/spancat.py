@@ -40,13 +40,13 @@ class SpancatPredictor(Component):
         ops, cfg = self.pipe.model.ops, self.pipe.cfg
         places = [[v.locate(*(track.unit or (0, 0))) for track in c.tracks] for c, v in requests]
         if not any(map(any, places)):
-            return [[None] * len(own) for own in places]
-        counts = [sum(place is not None for place in own) for own in places]
+            return [[None] * len(ranges) for ranges in places]
+        counts = [sum(place is not None for place in ranges) for ranges in places]
         with self.placed(requests) as (docs, tokens):
             ranges = [
                 (words[start], words[end - 1] + 1)
-                for words, own in zip(tokens, places, strict=True)
-                for start, end in filter(None, own)
+                for words, ranges in zip(tokens, places, strict=True)
+                for start, end in filter(None, ranges)
             ]
             spans = Ragged(ops.asarray2i(ranges), ops.asarray1i(counts))
             rows = iter(ops.to_numpy(self.pipe.model.predict((docs, spans))))
@@ -63,9 +63,9 @@ class SpancatPredictor(Component):
         return [
             [
                 decide(next(rows), track.query) if place else None
-                for track, place in zip(case.tracks, own, strict=True)
+                for track, place in zip(case.tracks, ranges, strict=True)
             ]
-            for (case, _), own in zip(requests, places, strict=True)
+            for (case, _), ranges in zip(requests, places, strict=True)
         ]
 
 

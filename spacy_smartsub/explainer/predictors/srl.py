@@ -80,7 +80,9 @@ class SrlPredictor(Component):
         results: list[list[Tagged | None]] = []
         queries, slots = [], []
         for i, (case, variant) in enumerate(requests):
-            results.append([predicates[i] if own.finds_predicates else None for own in case.tracks])
+            results.append(
+                [predicates[i] if track.finds_predicates else None for track in case.tracks]
+            )
             for j, track in enumerate(case.tracks):
                 if track.predicate and (place := variant.locate(*track.predicate)):
                     queries.append(Query(i, *place, *track.query))

@@ -102,9 +102,12 @@ class WordEncoder:
             return self.vectors([_Text(["Rain", "fills", "rivers"], [True, True, False])])
 
     def matches(self, fingerprint: np.ndarray) -> bool:
-        own = self.fingerprint()
+        current = self.fingerprint()
         tolerance = 0.005 * np.linalg.norm(fingerprint)
-        return own.shape == fingerprint.shape and np.linalg.norm(own - fingerprint) <= tolerance
+        return (
+            current.shape == fingerprint.shape
+            and np.linalg.norm(current - fingerprint) <= tolerance
+        )
 
 
 def stored_classes(sentence: Sentence) -> list[WordClass] | None:
