@@ -100,8 +100,8 @@ def _function(argument: Argument, frame: Frame) -> str | None:
 
 def _opener(argument: Argument) -> str | None:
     word = argument.span[0].lower_
-    is_hyphenated = len(argument.span) > 1 and argument.span[1].text == "-"
-    return word if word in _PREPOSITIONS and not is_hyphenated else None
+    is_term = argument.span[1:2].text in ("-", "situ", "vitro", "vivo", "utero", "silico")
+    return word if word in _PREPOSITIONS and not is_term else None
 
 
 def _can_act(phrase: Span) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 from ..text.sentences import Words
 from ..text.terms import VERB_PREFIXES, citations, hyphenated_terms
 
-# How much a span's log probability of being a phrase counts, and its floor. Chosen on dev.
-PHRASE_WEIGHT, PHRASE_FLOOR = 0.6, -6.0
+# How much a span's log probability of being a phrase counts (chosen on dev), and its floor.
+PHRASE_WEIGHT, PHRASE_FLOOR = 1.0, -6.0
 _ROLES = 8
 _LONGEST_SPAN = 150
 _NEVER = -1e4

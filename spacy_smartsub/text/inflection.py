@@ -78,10 +78,14 @@ def verbs_behind(noun: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def predicate_lemma(word: str, sense: str | None) -> str:
     """The lemma that a sense names, or else the verb behind a word. In American spelling."""
-    if sense:
+    if word.startswith("induction"):
+        lemma = "induce"  # The frame files give this noun to "induct" too.
+    elif sense:
         lemma = (sense.rpartition(".")[0] or sense).replace("_", " ")
         if lemma.replace("-", "")[:4] == word[:4]:
             lemma = lemma.replace("-", "")
+        if lemma.endswith("ation") and "VERB" not in dictionary_lemmas(lemma):
+            lemma = next(iter(verbs_behind(lemma)), lemma)  # Some rolesets are named for a noun.
     elif known := dictionary_lemmas(word).get("VERB") or dictionary_lemmas(word).get("AUX"):
         lemma = known[0]
     elif word.endswith(("ion", "ions")):
@@ -90,6 +94,6 @@ def predicate_lemma(word: str, sense: str | None) -> str:
         lemma = next(iter(_lemminflect().getLemma(word, "VERB")), word)
     else:
         lemma = word
-    american = re.sub("([iy])se$", r"\1ze", lemma)
+    american = re.sub("(?<![cv])(?<!pr)([iy])se$", r"\1ze", lemma)
     is_variant = dictionary_lemmas(american) or not dictionary_lemmas(lemma)
     return american if is_variant and len(lemma) > 6 else lemma

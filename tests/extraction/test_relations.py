@@ -6,6 +6,7 @@ from helpers import ROOT, smartsub
 from spacy.tokens import Span
 
 from spacy_smartsub import SmartsubError, relations
+from spacy_smartsub.text.inflection import predicate_lemma
 
 
 def row_of(label, text, lemma):
@@ -75,3 +76,21 @@ def test_from_pubmed_to_a_table():
     result = smartsub("relations", "-i", ROOT / "tests/fixtures/formats/pubmed.nbib", "-f", "csv")
     (row,) = [row for row in csv.DictReader(io.StringIO(result.out)) if row["lemma"] == "block"]
     assert (row["id"], row["agent"], row["theme"]) == ("11", "Zinc", "the PMA1 pump")
+
+
+@pytest.mark.parametrize(
+    ("word", "sense", "lemma"),
+    [
+        ("inactivation", "inactivation.01", "inactivate"),
+        ("induction", "induct.02", "induce"),
+        ("exercising", "exercise.02", "exercise"),
+        ("catalysed", "catalyse.01", "catalyze"),
+    ],
+)
+def test_one_verb_has_one_lemma(word, sense, lemma):
+    assert predicate_lemma(word, sense) == lemma
+
+
+def test_a_term_keeps_its_own_preposition(label):
+    row = row_of(label, "In situ hybridization revealed the transcript.", "reveal")
+    assert row["agent"] == "In situ hybridization"
