@@ -35,7 +35,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
             else:
                 subprocess.run([sys.executable, "-m", program, *arguments], check=True)
     if page.name == "training.md":
-        assert "DOSE  at 35 mg" in result.out
+        assert "supporting: lost, better" in result.out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -9,6 +9,8 @@ from spacy.tokens import Token
 _SUFFIX_RULES = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", "")] + [
     (suffix, ending) for suffix in ("ed", "ing") for ending in ("e", "")
 ]
+# Nouns that have a roleset of their own, or another verb's, beside that of their verb.
+_VERBS_OF_NOUNS = {"examination": "examine", "inactivation": "inactivate", "induction": "induce"}
 _ACTION_ENDINGS = [
     ("ization", ["ize"]),
     ("isation", ["ise"]),
@@ -78,14 +80,12 @@ def verbs_behind(noun: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def predicate_lemma(word: str, sense: str | None) -> str:
     """The lemma that a sense names, or else the verb behind a word. In American spelling."""
-    if word.startswith("induction"):
-        lemma = "induce"  # The frame files give this noun to "induct" too.
+    if word.removesuffix("s") in _VERBS_OF_NOUNS:
+        lemma = _VERBS_OF_NOUNS[word.removesuffix("s")]
     elif sense:
         lemma = (sense.rpartition(".")[0] or sense).replace("_", " ")
         if lemma.replace("-", "")[:4] == word[:4]:
             lemma = lemma.replace("-", "")
-        if lemma.endswith("ation") and "VERB" not in dictionary_lemmas(lemma):
-            lemma = next(iter(verbs_behind(lemma)), lemma)  # Some rolesets are named for a noun.
     elif known := dictionary_lemmas(word).get("VERB") or dictionary_lemmas(word).get("AUX"):
         lemma = known[0]
     elif word.endswith(("ion", "ions")):

@@ -102,6 +102,6 @@ def test_a_notebook_shows_the_page(doc):
 
 
 def test_displacy_shows_one_frame(label):
-    frame = label("It rains. Zinc blocks <b> cells.")._.frames[-1]
+    frame = label("It rains. Zinc kills <b> cells.")._.frames[-1]
     html = displacy.render(spacy_smartsub.to_displacy(frame), style="span", manual=True)
     assert "ARG0" in html and "Zinc" in html and "rains" not in html and "<b>" not in html
