@@ -114,3 +114,13 @@ def test_newer_tables_and_docs_are_refused(blank):
     ):
         with pytest.raises(SmartsubError, match="format 99 is newer"):
             read()
+
+
+def test_format_2_opens_whole():
+    folder = STORED.with_name("format2")
+    record = json.loads((folder / "explained.jsonl").read_text())
+    fresh = spacy.load(folder / "pipeline")(record["text"])._.explanations
+    assert fresh and smartsub("report", folder / "explained.jsonl").code == 0
+    for new, stored in zip(fresh, record["explanations"], strict=True):
+        assert (new.label, new.substitutes) == (stored["label"], stored["substitutes"])
+        np.testing.assert_allclose(new.impact, np.array(stored["impact"], dtype=float), atol=1e-4)

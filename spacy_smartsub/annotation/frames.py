@@ -23,7 +23,7 @@ PREDICATES_KEY = "srl_predicates"
 PHRASES_KEY = "srl_phrases"
 UNSURE_KEY = "srl_unsure"
 NOT_PREDICATES_KEY = "srl_not_predicates"
-_AUXILIARY_SENSES = ("become.03", "get.03")
+_AUXILIARY_SENSES = ("be.03", "become.03", "do.01", "get.03", "have.01")
 _COMPLETE: Any = ("._.", "srl_complete", None, None)
 
 
@@ -52,9 +52,10 @@ class Frame:
     @property
     def auxiliary(self) -> bool:
         """True for the "are" of "are encoded". A copula has numbered arguments, and is none."""
-        if any(argument.role[3:].isdecimal() for argument in self.arguments):
-            return False
-        return self.sense in _AUXILIARY_SENSES or self.lemma in ("be", "have", "do")
+        if self.sense in _AUXILIARY_SENSES:
+            return True
+        has_numbered = any(argument.role[3:].isdecimal() for argument in self.arguments)
+        return self.lemma in ("be", "have", "do") and not has_numbered
 
     @property
     def extent(self) -> tuple[int, int]:

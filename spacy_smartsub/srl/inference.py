@@ -18,6 +18,8 @@ from .labels import PREDICATE_TAGS, Labels
 from .network import Head
 
 _HEAD_BATCH_WORDS = 4000
+# PropBank gives it no arguments, and the labelled trees do not teach that.
+_AUXILIARY_BE = "propbank:be.03"
 
 # Probabilities (n_words, n_tags), and decoded tags (n_words,).
 Tagged = tuple[np.ndarray, np.ndarray]
@@ -68,9 +70,11 @@ class Reading:
             probabilities = logits.softmax(-1).cpu().numpy()
             for i, rows in zip(group, probabilities, strict=True):
                 # A predicate is never part of its own arguments.
-                predicate = rows[queries[i].start : queries[i].end]
-                predicate[:] = 0
-                predicate[:, self._labels.argument_tags.outside] = 1
+                outside = rows[queries[i].start : queries[i].end]
+                if self._edges and self._labels.senses[queries[i].sense] == _AUXILIARY_BE:
+                    outside = rows
+                outside[:] = 0
+                outside[:, self._labels.argument_tags.outside] = 1
             yield group, probabilities
 
     def argument_probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:

@@ -30,6 +30,8 @@ def test_a_hyphenated_verb_is_one_predicate(label, text, predicate, lemma):
 def test_an_auxiliary_is_told_from_a_copula(label):
     frames = label("Genes are encoded. Genes are small.")._.frames
     assert [f.auxiliary for f in frames if f.lemma == "be"] == [True, False]
+    frame = label("The protein is degraded by nuclear enzymes.")._.frames[0]
+    assert (frame.predicate.text, frame.auxiliary, frame.arguments) == ("is", True, [])
 
 
 @pytest.mark.parametrize(

@@ -8,14 +8,8 @@ for (const root of document.querySelectorAll(".smartsub:not([data-ready])")) {
     if (!word) return;
     word.closest(".ss-map").querySelector(".ss-detail").textContent = word.title;
   };
-  // A map that closes above the chosen span would pull it from under the pointer.
-  const holdStill = (button, top) => {
-    const shift = () => button.getBoundingClientRect().top - top;
-    const passage = button.closest(".ss-passage");
-    passage.style.paddingTop = "";
-    scrollBy(0, shift());
-    if (shift() < -1) passage.style.paddingTop = `calc(0.6rem + ${-shift()}px)`;
-  };
+  // A shorter map would shorten the page, and a page that is scrolled to its end would then move.
+  const keepHeight = (passage) => (passage.style.minHeight = `${passage.offsetHeight}px`);
   addEventListener("beforeprint", () => {
     for (const details of root.querySelectorAll("details:not([open])")) {
       details.open = true;
@@ -38,13 +32,12 @@ for (const root of document.querySelectorAll(".smartsub:not([data-ready])")) {
       measure(button.dataset.measure);
     } else if (button?.dataset.map) {
       const passage = button.closest(".ss-passage");
-      const top = button.getBoundingClientRect().top;
+      keepHeight(passage);
       press(passage.querySelectorAll("button[data-map]"), button);
       for (const map of passage.querySelectorAll(".ss-map")) {
         map.hidden = map.dataset.map !== button.dataset.map;
         if (!map.hidden) follow(map);
       }
-      holdStill(button, top);
     }
   });
   root.addEventListener("keydown", (event) => {
