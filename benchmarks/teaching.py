@@ -70,6 +70,9 @@ def find_errors(probes, docs):
             if len(failed) != 1:
                 continue
             start, end = failed[0].args[1]
+            # The tree's span comes without its edge punctuation, a closing bracket included.
+            inside = "".join(probe.words[start:end])
+            end += inside.count("(") > inside.count(")") and probe.words[end : end + 1] == [")"]
             touching = [place for place in places if place[1] < end and start < place[2]]
             is_apart = end <= frame["start"] or frame["end"] <= start
             if is_apart and len(touching) == 1 and (role := touching[0][0])[3:].isdecimal():
@@ -191,9 +194,9 @@ def main():
                     spans = [a.span for frame in frames for a in frame.arguments]
                     is_mended = any(error[2](s.label_, s.start, s.end) for s in spans)
                     rows["unseen errors of the kind mended, %"].append(100 * is_mended)
+                for measure, values in rows.items():
+                    show(name, f"{number + 1} sets", measure, f"{np.mean(values):.2f}", len(values))
             docs = label(run("dose", dosed), undosed)
-        for measure, values in rows.items():
-            show(name, measure, f"{np.mean(values):.2f}", f"n={len(values)}")
         false = sum(span.label_ == "DOSE" for doc in docs for span in doc._.arguments)
         show(name, "false spans of a new role", false, f"in {len(docs)} sentences")
 

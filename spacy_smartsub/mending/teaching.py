@@ -26,7 +26,9 @@ from .corrections import Correction
 
 # Past this share of other frames changed or lost, the user is warned.
 MUCH = 0.05
-_STEPS, _RATE, _LESSONS_A_STEP, _WEIGHT = 90, 4e-4, 5, 0.1
+_STEPS, _RATE, _LESSONS_A_STEP = 70, 4e-4, 5
+# A correction's weight against the rehearsal: in a first round, and in a second if one is needed.
+_WEIGHTS = (0.5, 2.0)
 _VARIANTS, _SUBSTITUTED_SHARE = 12, 0.3
 _HELD_OUT_EVERY, _MOST_WORDS = 4, 60_000
 _BLENDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
@@ -70,14 +72,17 @@ def teach(
         for correction in corrections
         for targets in _targets(correction, srl)
     ]
-    _train(rehearsal, lessons, progress)
 
     def check() -> list[tuple[str, Span, bool]]:
         docs = nlp.pipe(copy_tokens(c.doc) for c in corrections)
         pairs = zip(corrections, docs, strict=True)
         return [(c.where, *result) for c, doc in pairs for result in c.check(read_frames(doc))]
 
-    learned = sum(ok for *_, ok in check())
+    for weight in _WEIGHTS:
+        _train(rehearsal, lessons, weight, progress)
+        if all(results := [ok for *_, ok in check()]):
+            break
+    learned = sum(results)
     old, new = (
         {name: value.clone() for name, value in head.state_dict().items()}
         for head in (rehearsal.old, rehearsal.head)
@@ -122,7 +127,7 @@ def _targets(correction: Correction, srl: SemanticRoleLabeller) -> Iterator[Targ
         untouched = [i not in corrected for i in targets.sentence.indices]
         if not all(untouched):
             targets.predicate_tags[untouched] = UNKNOWN
-            yield replace(targets, weight=_WEIGHT)
+            yield targets
 
 
 def _variants(targets: Targets, chooser: Chooser, rare_roles: set[str]) -> Iterator[Targets]:
@@ -148,9 +153,13 @@ def _variants(targets: Targets, chooser: Chooser, rare_roles: set[str]) -> Itera
         )
 
 
-def _train(rehearsal: Rehearsal, lessons: list[list[Encoded]], progress: Progress) -> None:
+def _train(
+    rehearsal: Rehearsal, lessons: list[list[Encoded]], weight: float, progress: Progress
+) -> None:
     """lessons: for each corrected sentence, itself and then its variants."""
     generator = random.Random(0)
+    for lesson in (lesson for copies in lessons for lesson in copies):
+        lesson.targets.weight = weight
     parameters = [p for p in rehearsal.head.parameters() if p.requires_grad]
     optimizer = torch.optim.Adam(parameters, fused=True)
     steps = max(_STEPS, 30 * len(lessons) // _LESSONS_A_STEP)

@@ -22,12 +22,10 @@ def observe(
     labels: Labels,
     sentences: Sequence[Sentence],
     domain: str,
-    *,
-    phrases: bool = True,
 ) -> list[Targets]:
     """What a model thinks of the sentences, as targets for one whose labels start with its own."""
     batch, queries = reading.batch, find_queries(reading, labels, domain)
-    logits = batch.phrase_logits() if phrases else None
+    logits = batch.phrase_logits()
     classes = batch.word_class_logits().argmax(-1).cpu().numpy()
     results = []
     for i, (sentence, (predicates, _)) in enumerate(

@@ -61,9 +61,11 @@ class Rehearsal:
         self._queue: list[list[Encoded]] = []
         self._seen: dict[tuple[Any, ...], Encoded] = {}
         self._random = random.Random(0)
-        # Tags and phrase scores are no part of a correction.
+        # Tags are no part of a correction, nor is the context that they are read from.
         for part in filter(None, (head.phrases, head.word_classes, head.parser)):
             part.requires_grad_(False)
+        for scorer in (head.phrases.first, head.phrases.last) if head.phrases else ():
+            scorer.requires_grad_(True)
 
     def memorise(self, sentences: Sequence[Sentence]) -> None:
         items = self._recall(sentences, self._domain)
@@ -103,7 +105,7 @@ class Rehearsal:
             members = [sentences[i] for i in batch]
             vectors = encode(self._tok2vec, self._vocab, members)[0]
             reading = Reading(self.old, self._labels, vectors, members)
-            found = observe(reading, self._labels, members, domain, phrases=False)
+            found = observe(reading, self._labels, members, domain)
             parts = xp2torch(vectors).split([len(sentence) for sentence in members])
             results.update(zip(batch, map(Encoded, found, parts), strict=True))
         return [results[i] for i in range(len(sentences))]
@@ -136,8 +138,13 @@ class Rehearsal:
 def _overlay(lesson: Targets, old: Encoded) -> Encoded:
     soft, known = old.targets.soft, lesson.predicate_tags != UNKNOWN
     assert soft is not None
+    phrases = None if soft.phrases is None else soft.phrases.copy()
+    if phrases is not None:
+        for start, end in lesson.arguments:
+            phrases[start, end - 1] = 1  # Or decoding would hold it against the span.
     rest = replace(
         soft,
+        phrases=phrases,
         predicates=np.where(known[:, None], 0, soft.predicates),
         frames=[pair for pair in soft.frames if not known[pair[0].start : pair[0].end].any()],
         senses=[entry for entry in soft.senses if not known[entry[0].start : entry[0].end].any()],

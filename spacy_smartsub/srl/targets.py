@@ -51,6 +51,8 @@ class Targets:
     frames: list[tuple[Frame, int, int, np.ndarray]] = field(default_factory=list)
     phrases: list[tuple[int, int]] | None = None
     soft: Soft | None = None
+    # The range of each argument in `frames`.
+    arguments: list[tuple[int, int]] = field(default_factory=list)
 
 
 def make_targets(example: Example, labels: Labels) -> list[Targets]:
@@ -137,3 +139,4 @@ def _add_frame(
     tags[claims > 1] = UNKNOWN
     tags[start:end] = UNKNOWN
     targets.frames.append((frame, start, end, tags))
+    targets.arguments += [(left, right) for _, left, right in spans if left < right]

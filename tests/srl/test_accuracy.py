@@ -9,6 +9,9 @@ from spacy_smartsub.corpus.families import split_by_family
 from spacy_smartsub.corpus.formats.ewt import read_ewt
 from spacy_smartsub.corpus.formats.pasbio import read_pasbio
 from spacy_smartsub.corpus.training import copy_tokens, join_hyphens, name_predicates
+from spacy_smartsub.evaluation.amr import amr_probes
+from spacy_smartsub.evaluation.craft import craft_probes
+from spacy_smartsub.evaluation.prose import score_probes
 from spacy_smartsub.pretrained import FOLDER
 from spacy_smartsub.srl.scorer import score_srl
 
@@ -29,8 +32,18 @@ def score(nlp, docs, tokenise=copy_tokens, given=True):
     return score_srl(map(Example, nlp.pipe(inputs), docs))
 
 
-def test_the_packages_own_weights_stay_within_20_mb():
-    assert 1e6 < sum(file.stat().st_size for file in FOLDER.iterdir()) <= 20e6
+def test_the_packages_weights_stay_within_30_mb():
+    assert 1e6 < sum(file.stat().st_size for file in FOLDER.rglob("*")) <= 30e6
+
+
+@needs_corpora
+def test_real_biomedical_prose(general):
+    craft = score_probes(general, list(craft_probes(DATA / "craft", "dev"))[::6])
+    graphs = list(amr_probes(DATA / "bio-amr" / "alignment-release-dev-bio.txt"))[::4]
+    assert (
+        craft["subjects and objects"]["value"] >= 0.85 and craft["whole phrases"]["value"] >= 0.89
+    )
+    assert score_probes(general, graphs)["role numbers"]["value"] >= 0.55
 
 
 @needs_corpora
@@ -46,7 +59,7 @@ def test_ewt(general, ewt):
 def test_unseen_pasbio_families_under_either_tokeniser(general):
     docs = split_by_family(read_pasbio(DATA / "pasbio", general, on_drop=lambda _: None))["test"]
     usual = score(general, docs)["srl_arg_f"]
-    assert usual >= 0.51  # Guards the model card's 51.7. The aim of 52 is not met.
+    assert usual >= 0.55
     joined = score(general, docs, join_hyphens)["srl_arg_f"]
     print(f"Argument F1 with hyphenated terms whole: {joined:.4f}")
     assert joined >= usual - 0.03
