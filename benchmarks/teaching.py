@@ -89,9 +89,9 @@ def find_errors(probes, docs):
                 yield probe, frame["start"], failed[0], kind, correction
 
 
-def teach(path, variants):
+def teach(path):
     nlp = load()
-    teach_pipeline(nlp, path, None, InputOptions(), variants=variants, progress=silent)
+    teach_pipeline(nlp, path, None, InputOptions(), progress=silent)
     nlp.remove_pipe("smartsub_explainer")
     return nlp
 
@@ -115,11 +115,7 @@ def fine_tune(path):
     return spacy_smartsub.load(output / "model-last")
 
 
-WAYS = {
-    "teach": lambda path: teach(path, variants=True),
-    "teach --no-variants": lambda path: teach(path, variants=False),
-    "fine-tuning": fine_tune,
-}
+WAYS = {"teach": teach, "fine-tuning": fine_tune}
 
 
 def argument_f(nlp, docs):

@@ -31,7 +31,6 @@ def teach(
     rehearse: Annotated[
         Path | None, Option(help="Unlabelled text like yours, on which the model must not change.")
     ] = None,
-    variants: Annotated[bool, Option(help="Also train on copies with other nouns.")] = True,
     gpu_id: shared.GpuId = -1,
     **flags: Any,
 ) -> None:
@@ -45,9 +44,7 @@ def teach(
     if output.exists() and (output.is_file() or any(output.iterdir())):
         raise SmartsubError(f"{output}: exists already. Name a new folder.")
     nlp = Job(model, (), shared.given(flags, shared.LABELLER), gpu_id=gpu_id).load_models()
-    outcome = teach_pipeline(
-        nlp, corrections, rehearse, input_options(flags), variants=variants, progress=progress
-    )
+    outcome = teach_pipeline(nlp, corrections, rehearse, input_options(flags), progress=progress)
     output.parent.mkdir(parents=True, exist_ok=True)
     nlp.to_disk(output)
     for where, word, learned in outcome.corrections:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import torch
 from spacy.language import Language
@@ -13,9 +13,6 @@ from spacy.util import fix_random_seed
 from ..annotation.frames import read_frames
 from ..corpus.training import copy_tokens
 from ..errors import SmartsubError
-from ..explainer.predictors.variants import substitute
-from ..explainer.settings import Settings
-from ..explainer.substitution.choosing import Chooser
 from ..runtime.progress import Progress, silent
 from ..srl.component import SemanticRoleLabeller
 from ..srl.rehearsal import Encoded, Rehearsal, own_texts
@@ -29,7 +26,6 @@ MUCH = 0.05
 _STEPS, _RATE, _LESSONS_A_STEP = 70, 4e-4, 5
 # A correction's weight against the rehearsal: in a first round, and in a second if one is needed.
 _WEIGHTS = (0.5, 2.0)
-_VARIANTS, _SUBSTITUTED_SHARE = 12, 0.3
 _HELD_OUT_EVERY, _MOST_WORDS = 4, 60_000
 _BLENDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 
@@ -50,10 +46,9 @@ def teach(
     corrections: Sequence[Correction],
     *,
     others: Sequence[Doc] = (),
-    chooser: Chooser | None = None,
     progress: Progress = silent,
 ) -> Outcome:
-    """others: unlabelled text to rehearse on. chooser: also train on variants with its words."""
+    """others: unlabelled text to rehearse on."""
     corrections = [c for c in corrections if read_frames(c.doc) or c.not_predicates]
     if not corrections:
         raise SmartsubError("There is nothing to learn: the model already gives these frames.")
@@ -64,14 +59,7 @@ def teach(
         srl.learn_labels(c.doc for c in corrections)
     rehearsal = Rehearsal(srl.model, srl.schema, nlp.vocab, srl.domain)
     rehearsal.memorise([sentence for doc in rehearsed for sentence in get_sentences(doc)])
-    rare = set(srl.schema.roles) - {
-        a.role for d in before for f in read_frames(d) for a in f.arguments
-    }
-    lessons = [
-        rehearsal.surround([targets, *(_variants(targets, chooser, rare) if chooser else ())])
-        for correction in corrections
-        for targets in _targets(correction, srl)
-    ]
+    lessons = rehearsal.surround([t for c in corrections for t in _targets(c, srl)])
 
     def check() -> list[tuple[str, Span, bool]]:
         docs = nlp.pipe(copy_tokens(c.doc) for c in corrections)
@@ -130,42 +118,15 @@ def _targets(correction: Correction, srl: SemanticRoleLabeller) -> Iterator[Targ
             yield targets
 
 
-def _variants(targets: Targets, chooser: Chooser, rare_roles: set[str]) -> Iterator[Targets]:
-    """Copies with other nouns and adjectives. A rare role may rest on its own words, which stay."""
-    sentence, generator = targets.sentence, random.Random(0)
-    kept = {i for i, tag in enumerate(targets.predicate_tags) if tag != UNKNOWN}
-    for frame, *_ in targets.frames:
-        for argument in (a for a in frame.arguments if a.role in rare_roles):
-            kept |= {*range(*sentence.to_words(argument.span.start, argument.span.end))}
-    options = chooser.substitutes(sentence, Settings(samples=_VARIANTS, scope="content"), "fresh")
-    free = [
-        i
-        for i, (part_of_speech, _) in enumerate(chooser.word_classes(sentence))
-        if part_of_speech in ("NOUN", "PROPN", "ADJ") and i not in kept and options[i]
-    ]
-    for _ in range(_VARIANTS if free else 0):
-        chosen = generator.sample(free, max(1, round(_SUBSTITUTED_SHARE * len(free))))
-        variant = substitute(
-            sentence, {i: generator.choice(options[i]) for i in chosen}, articles=True
-        )
-        yield replace(
-            targets, sentence=replace(sentence, words=variant.words, spaces=variant.spaces)
-        )
-
-
-def _train(
-    rehearsal: Rehearsal, lessons: list[list[Encoded]], weight: float, progress: Progress
-) -> None:
-    """lessons: for each corrected sentence, itself and then its variants."""
+def _train(rehearsal: Rehearsal, lessons: list[Encoded], weight: float, progress: Progress) -> None:
     generator = random.Random(0)
-    for lesson in (lesson for copies in lessons for lesson in copies):
+    for lesson in lessons:
         lesson.targets.weight = weight
     parameters = [p for p in rehearsal.head.parameters() if p.requires_grad]
     optimizer = torch.optim.Adam(parameters, fused=True)
     steps = max(_STEPS, 30 * len(lessons) // _LESSONS_A_STEP)
     for step in progress(range(steps), steps, "Teaching"):
         optimizer.param_groups[0]["lr"] = _RATE * min((step + 1) / 10, 1 - step / steps)
-        chosen = generator.sample(lessons, min(len(lessons), _LESSONS_A_STEP))
-        rehearsal.learn([copies[0] if step % 2 else generator.choice(copies) for copies in chosen])
+        rehearsal.learn(generator.sample(lessons, min(len(lessons), _LESSONS_A_STEP)))
         optimizer.step()
         optimizer.zero_grad()
