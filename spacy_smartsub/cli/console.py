@@ -1,16 +1,12 @@
 """Messages and progress on standard error; results on standard output or in a file."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TextIO
+from collections.abc import Iterable
 
 from tqdm import tqdm
 
 from ..display.text import visible
 from ..runtime.progress import Item
-from ..storage.files import atomic
 
 
 def say(message: str) -> None:
@@ -22,15 +18,6 @@ def progress(items: Iterable[Item], total: int | None, label: str) -> Iterable[I
     """A bar once the work has taken two seconds; in a log, a line every half minute."""
     interval = 0.2 if sys.stderr.isatty() else 30
     return tqdm(items, label, total, leave=False, delay=max(2, interval), mininterval=interval)
-
-
-@contextmanager
-def open_output(path: Path | None) -> Iterator[TextIO]:
-    if path is None or str(path) == "-":
-        yield sys.stdout
-        return
-    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
-        yield stream
 
 
 def print_lines(text: str) -> None:

@@ -23,8 +23,8 @@ from ..display.table import write_csv
 from ..display.terminal import LEGEND, show_record
 from ..errors import SmartsubError
 from ..jobs.job import process, read_for
-from ..storage.files import refuse_overwrite
-from .console import open_output, progress, say
+from ..storage.files import open_output, refuse_overwrite
+from .console import progress, say
 from .options import INPUT, Format, given
 
 SOME_DOCUMENTS_FAILED = 3

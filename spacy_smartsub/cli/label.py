@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from ..storage.files import open_output
 from . import options as shared
-from .console import open_output
 
 
 class Table(StrEnum):

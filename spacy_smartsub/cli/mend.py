@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 from typer import Argument, Option
 
 from ..errors import SmartsubError
+from ..storage.files import open_output
 from . import options as shared
-from .console import open_output, print_lines, progress, say
+from .console import print_lines, progress, say
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

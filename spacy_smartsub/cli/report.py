@@ -7,8 +7,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ..storage.files import open_output
 from . import options as shared
-from .console import open_output, progress, say
+from .console import progress, say
 
 
 class Format(StrEnum):

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from ..annotation.frames import read_frames
 from ..errors import SmartsubError
-from ..storage.files import atomic
+from ..storage.files import open_output
 from .formats.docbin import write_docbin
 from .formats.jsonl import format_record
 from .formats.props import format_props
@@ -28,8 +28,7 @@ def write_annotated(docs: Iterable[Doc], path: Path, kind: str) -> None:
     if kind == "spacy":
         write_docbin(path, docs)
         return
-    path = Path("/dev/stdout") if str(path) == "-" else path
-    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
+    with open_output(path) as stream:
         for doc in docs:
             if kind == "jsonl":
                 stream.write(format_record(gold_record(doc, keep_predictions=True)))

@@ -9,12 +9,13 @@ import lzma
 import os
 import re
 import shutil
+import sys
 import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from .. import limits
 from ..errors import SmartsubError
@@ -133,6 +134,15 @@ def atomic(path: Path) -> Iterator[Path]:
         raise SmartsubError(f"{path}: cannot be written ({error.strerror}).") from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def open_output(path: Path | None) -> Iterator[TextIO]:
+    if path is None or str(path) == "-":
+        yield sys.stdout
+        return
+    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
+        yield stream
 
 
 def write_bytes(path: Path, data: bytes) -> None:
