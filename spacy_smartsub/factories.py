@@ -194,7 +194,7 @@ def make_srl_scorer() -> Callable:
 
 @registry.misc("spacy-smartsub.sentence_windows.v1")
 def make_sentence_windows() -> Callable:
-    from .neural.encoding import sentence_windows
+    from .neural.windows import sentence_windows
 
     return sentence_windows
 

@@ -17,19 +17,25 @@ from ..text.trees import Node
 from .slots import Slot, Syntax, is_head
 
 _DOER = re.compile("(er|or|ant|ee|ist|ive)s?$")
+# The last part of "ligand-dependent", and not of "wild-type" or "two-fold".
+_RELATING = re.compile("(ing|[ae]nt|ive|ic|ble|en|bound|rich|free)$")
 _ENOUGH_USES = 4
+# By their first letter.
+_AUXILIARIES = {"h": "have.01", "d": "do.01"}
 
 
 @dataclass(frozen=True)
 class Candidate:
     """sure: False for a word that training should neither reward nor punish as a predicate.
     clausal: a verb or adjective with a clause of its own, whose roles the model knows best.
+    sense: set where the tree settles it.
     """
 
     extent: Range
     slots: tuple[Slot, ...] = ()
     sure: bool = True
     clausal: bool = False
+    sense: str | None = None
 
 
 class Lexicon:
@@ -65,7 +71,7 @@ class Lexicon:
             word = spell_predicate(sentence.words, *extent)
             if leaf.kind.startswith("VB") and in_clause:
                 if is_auxiliary(leaf):
-                    yield Candidate(extent, sure=False)
+                    yield Candidate(extent, sense=_AUXILIARIES.get(word[0], "be.03"))
                 else:
                     yield Candidate(term, tuple(syntax.of_verb(leaf)), clausal=True)
             elif leaf.kind.startswith("VB") and leaf.parent.kind != "PP":
@@ -73,7 +79,7 @@ class Lexicon:
             elif leaf.kind == "JJ" and self._lemmas(word) and word != "like":
                 if term == extent and _is_predicative(leaf):
                     yield Candidate(extent, tuple(syntax.of_predicative(leaf)), clausal=True)
-                elif term != extent or word.endswith("ed"):
+                elif word[3:].endswith("ed") or (term != extent and _RELATING.search(word)):
                     yield Candidate(extent, tuple(syntax.of_attributive(leaf, extent)))
             elif leaf.kind in ("NN", "NNS") and not in_clause:
                 slots = tuple(syntax.of_noun(leaf, extent))
@@ -94,7 +100,10 @@ class Lexicon:
                 return True
             return None if verbs_behind(noun) else False
         uses, events = self._nouns[noun], self._events[noun]
-        is_derived = any(lemma != noun and lemma[:4] == noun[:4] for lemma in lemmas)
+        # "heart" does not come from "hearten".
+        is_derived = any(
+            lemma != noun and lemma[:4] == noun[:4] and len(lemma) <= len(noun) for lemma in lemmas
+        )
         if is_derived and not _DOER.search(noun):
             return True
         if uses >= _ENOUGH_USES and events < 0.1 * uses:

@@ -3,7 +3,7 @@
 import math
 import shutil
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from .. import pretrained
 from ..annotation import roles
 from ..corpus.formats.docbin import read_docbin, write_docbin
 from ..corpus.formats.frame_files import read_rolesets
+from ..corpus.recipe.articles import scored_prose
 from ..corpus.recipe.trees import TREEBANKS, take_trees, treebank_sentences
 from ..errors import SmartsubError, SmartsubWarning
 from ..pretrained.packing import is_packed
@@ -25,13 +26,16 @@ from ..srl.state import pack_pretrained
 from ..text import splitting
 from .candidates import build_shipped_table
 from .functions import write_functions
+from .lessons import Stage
 from .lexicon import Lexicon
 from .splitter import train_splitter
-from .stages import Stage, train_stage
+from .stages import train_stage
 from .starts import load_packed, start_student, start_teacher
 from .tree_labels import label_trees
 
 FIRST = "first"
+_TEACHERS = ("teacher-gold", "teacher-trees")
+_STAND_INS = {FIRST: pretrained.FIRST, **dict.fromkeys(_TEACHERS, pretrained.MODELS["accurate"])}
 
 
 @dataclass(frozen=True)
@@ -73,10 +77,12 @@ class Recipe:
 
     def weights(self, name: str) -> Path:
         folder = self.work / "models" / name
-        if not is_packed(folder) and name == FIRST:
-            message = f"{folder}: holds no weights, so the package's own copy stands in."
+        if not is_packed(folder) and (shipped := _STAND_INS.get(name)):
+            message = (
+                f"{folder}: holds no weights, so the package's own {shipped.name!r} stands in."
+            )
             warnings.warn(message, SmartsubWarning, stacklevel=2)
-            return pretrained.FIRST
+            return shipped
         if not is_packed(folder):
             raise SmartsubError(f"{folder}: holds no weights yet. Run the step {name!r} first.")
         return folder
@@ -92,17 +98,18 @@ class Recipe:
         settings = self.config["label"]
         nlp, srl = load_packed(self.weights(settings["model"]))
         files = [path for split in ("dev", "test") for path in (self.corpus / split).iterdir()]
-        held_out = [doc for path in files for doc in read_docbin(path, nlp.vocab)]
+        held_out = [doc.text for path in files for doc in read_docbin(path, nlp.vocab)]
+        held_out += scored_prose(self.data)
         rolesets = {
             roleset.sense: roleset.descriptions
             for roleset in read_rolesets(self.data / "propbank-frames", on_drop=lambda _: None)
         }
-        for name, read in TREEBANKS.items():
+        for name, words in settings["words"].items():
             output = self.corpus / "trees" / f"{name}.spacy"
             if output.exists():
                 continue
             items = take_trees(
-                read(self.data / name, nlp.vocab), settings[name] * self.scale, held_out
+                TREEBANKS[name](self.data / name, nlp.vocab), words * self.scale, held_out
             )
             complete = read_docbin(self.corpus / "train" / "ewt.spacy", nlp.vocab)
             lexicon = Lexicon(srl.schema, complete, (tree for tree, _ in items))
@@ -141,8 +148,9 @@ class Recipe:
         nlp, srl = self._start(settings.pop("start"))
         source = settings.pop("teacher", None)
         teacher = load_packed(self.weights(source))[1] if source else None
+        for key in settings.keys() & {"words", "imitate"}:
+            settings[key] = {corpus: round(n * self.scale) for corpus, n in settings[key].items()}
         stage = Stage(**settings)
-        stage = replace(stage, words={k: round(n * self.scale) for k, n in stage.words.items()})
         checkpoint = output.with_suffix(".checkpoint")
         train_stage(
             nlp, srl, stage, self.corpus, checkpoint, teacher=teacher, progress=self.progress
@@ -155,6 +163,7 @@ class Recipe:
         """Write the weights and a new candidate table, for the package and as a pipeline."""
         output = self.work / "weights"
         shutil.copytree(self.weights(FIRST), output / FIRST, dirs_exist_ok=True)
+        shutil.copytree(self.weights(_TEACHERS[-1]), output / "accurate", dirs_exist_ok=True)
         student = load_packed(self.weights("default"))[1]
         pack_pretrained(student.model, student.schema, output, bits=4)
         nlp = spacy.blank("en")

@@ -1,73 +1,36 @@
 """One stage of training: a mix of corpora, read once, with checkpoints that resume."""
 
-import random
+import os
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from spacy.language import Language
-from spacy.tokens import Doc
-from spacy.util import fix_random_seed
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.utils.data import DataLoader
 
-from ..corpus.formats.docbin import read_docbin
-from ..corpus.training import make_example
 from ..errors import SmartsubError
 from ..neural.encoding import find_transformer
-from ..runtime.batching import batch_by_length
+from ..neural.modes import fast_training
 from ..runtime.progress import Progress, silent
 from ..srl.component import SemanticRoleLabeller
-from ..srl.training import learn_targets, update_model
+from ..srl.imitation import observe
+from ..srl.inference import Reading
+from ..srl.loss import compute_loss
+from ..srl.targets import Targets
 from ..storage.files import atomic
-from ..text.sentences import Sentence
+from .lessons import Lesson, Lessons, Stage
 
 _CHECKPOINT_SECONDS = 120
 _WARM_UP = 0.04
-_LONGEST_SENTENCE = 90
-
-# A corpus's name, and sentences of it that are about equally long.
-Step = list[tuple[str, Doc]]
-
-
-@dataclass(frozen=True)
-class Stage:
-    """words: how many to read from each corpus; one that has fewer is read again.
-    imitate: the corpora whose labels are a teacher's probabilities, and not their own.
-    """
-
-    words: Mapping[str, int]
-    batch_words: int
-    encoder_rate: float
-    head_rate: float
-    dropout: float = 0.0
-    word_dropout: float = 0.0
-    imitate: Sequence[str] = field(default_factory=list)
-
-
-def plan_steps(stage: Stage, corpus: Path, nlp: Language) -> list[Step]:
-    generator = random.Random(repr(stage))
-    chosen: dict[bool, Step] = {False: [], True: []}
-    for name, wanted in stage.words.items():
-        docs = read_docbin(corpus / f"{name}.spacy", nlp.vocab)
-        pool = [doc for doc in docs if 0 < len(doc) <= _LONGEST_SENTENCE]
-        if not pool:
-            raise SmartsubError(f"{corpus / name}.spacy: holds no sentence to train on.")
-        queue: list[Doc] = []
-        while wanted > 0:
-            queue = queue or generator.sample(pool, len(pool))
-            chosen[name in stage.imitate].append((name, queue[-1]))
-            wanted -= len(queue.pop())
-    steps = []
-    for items in chosen.values():
-        generator.shuffle(items)
-        for start in range(0, len(items), 2000):
-            chunk = items[start : start + 2000]
-            batches = batch_by_length([len(doc) for _, doc in chunk], size=stage.batch_words)
-            steps += [[chunk[i] for i in batch] for batch in batches]
-    generator.shuffle(steps)
-    return steps
+# The teacher's domain, step by step. Only "biomedical" shows PASBio's rolesets.
+_DOMAINS = ("general", "general", "biomedical")
+_MOST_WORKERS = 5
 
 
 def train_stage(
@@ -81,32 +44,39 @@ def train_stage(
     progress: Progress = silent,
 ) -> None:
     """teacher: labels the corpora in `stage.imitate`."""
-    steps, encoder = plan_steps(stage, corpus, nlp), find_transformer(srl.model).transformer
+    layers = [find_transformer(pipe.model) for pipe in (srl, teacher) if pipe is not None]
+    lessons = Lessons(stage, corpus, nlp, srl.schema, [layer.tokenizer for layer in layers])
+    encoder, head = layers[0].transformer.train(), srl.head.train()
     encoder.get_input_embeddings().requires_grad_(False)
-    srl.model.attrs["word_dropout"] = stage.word_dropout
+    on_cpu = encoder.device.type == "cpu"
     for name, layer in encoder.named_modules():
         if isinstance(layer, torch.nn.Dropout):
             # Drawing dropout for every attention weight is slow on a CPU.
             layer.p = 0.0 if name.endswith("self.dropout") else stage.dropout
-    groups = [[p for p in module.parameters() if p.requires_grad] for module in (encoder, srl.head)]
+    groups = [[p for p in module.parameters() if p.requires_grad] for module in (encoder, head)]
     parameters, rates = [*groups[0], *groups[1]], (stage.encoder_rate, stage.head_rate)
     optimizer = torch.optim.AdamW([{"params": g} for g in groups], betas=(0.9, 0.98), fused=True)
-    done = _resume(checkpoint, stage, parameters, optimizer)
+    numbers = range(_resume(checkpoint, stage, parameters, optimizer), len(lessons))
+    # A GPU would spend most of its time waiting for one process to prepare the lessons.
+    workers = 0 if on_cpu or os.name != "posix" else min(_MOST_WORKERS, os.cpu_count() or 0)
+    loader = DataLoader(
+        lessons,
+        batch_size=None,
+        sampler=numbers,
+        num_workers=workers,
+        multiprocessing_context="fork" if workers else None,
+    )
     saved = time.monotonic()
-    for number in progress(range(done, len(steps)), len(steps) - done, "Steps"):
-        fix_random_seed(number)
-        share = min((number + 1) / (_WARM_UP * len(steps)), 1 - number / len(steps))
+    for number, lesson in zip(progress(numbers, len(numbers), "Steps"), loader, strict=True):
+        torch.manual_seed(number)
+        np.random.seed(number)
+        share = min((number + 1) / (_WARM_UP * len(lessons)), 1 - number / len(lessons))
         for group, rate in zip(optimizer.param_groups, rates, strict=True):
             group["lr"] = rate * share
-        docs = [doc for _, doc in steps[number]]
-        if steps[number][0][0] in stage.imitate:
-            assert teacher is not None
-            targets = teacher.observe([Sentence.from_range(doc, 0, len(doc)) for doc in docs])
-            learn_targets(srl.model, srl.head, srl.schema, targets)
-        else:
-            generator = random.Random(number)
-            examples = [make_example(nlp, doc, generator) for doc in docs]
-            update_model(srl.model, srl.head, srl.schema, examples, drop=0.0)
+        targets = lesson.targets or _ask(teacher, lesson, _DOMAINS[number % len(_DOMAINS)])
+        with _halved(encoder):
+            vectors = lesson.pieces.run(encoder)
+        compute_loss(head, srl.schema, vectors, targets).backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
         optimizer.step()
         optimizer.zero_grad()
@@ -115,6 +85,32 @@ def train_stage(
             with atomic(checkpoint) as partial:
                 torch.save({**state, "parameters": [p.detach() for p in parameters]}, partial)
             saved = time.monotonic()
+
+
+@contextmanager
+def _halved(encoder: Any) -> Iterator[None]:
+    """In bfloat16, where the device has it."""
+    if encoder.device.type != "cuda":
+        with fast_training(encoder):
+            yield
+        return
+    # cuDNN's attention plans anew for each shape, and the batches keep changing shape.
+    kernels = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    with (
+        torch.autocast("cuda", torch.bfloat16, torch.cuda.is_bf16_supported()),
+        sdpa_kernel(kernels),
+    ):
+        yield
+
+
+@torch.no_grad()
+def _ask(teacher: SemanticRoleLabeller | None, lesson: Lesson, domain: str) -> list[Targets]:
+    assert teacher is not None and lesson.teacher_pieces is not None
+    encoder = find_transformer(teacher.model).transformer.eval()
+    with _halved(encoder):
+        vectors = lesson.teacher_pieces.run(encoder)
+    reading = Reading(teacher.head, teacher.schema, vectors, lesson.sentences)
+    return observe(reading, teacher.schema, lesson.sentences, domain)
 
 
 @torch.no_grad()

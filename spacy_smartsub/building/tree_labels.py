@@ -6,7 +6,7 @@ that objects of "inhibit" had.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,16 +18,22 @@ from ..runtime.batching import batch_by_length
 from ..runtime.progress import Progress, silent
 from ..srl.batch import Query
 from ..srl.component import SemanticRoleLabeller
+from ..srl.labels import Labels
 from ..text.sentences import Sentence
 from ..text.terms import Range, citations, main_word, spell_predicate, trim_edges
 from ..text.trees import Node
 from .lexicon import Candidate, Lexicon
 from .slots import Need, Slot
+from .usage import meant_sense, usual_roles
 
 _NEVER = -50.0
 _UNLIKELY = -4.0
 _HINT = 2.5
 _HABIT_WEIGHT = 1.5
+# For the first and second of the usual roles, in place of the model's score.
+_USUAL = (12.0, 8.0)
+# Web text has hardly any "TNF-induced", so the model's scores for TNF count for little.
+_UNTAUGHT = -1.5
 # Prepositions that mostly give a place or a time.
 _SETTINGS = ("in", "at", "during", "within")
 _NOT_OBLIQUE = ("subject", "object", "other", "raised", "infinitive", "rest", *_SETTINGS)
@@ -67,11 +73,11 @@ def label_trees(
     srl: SemanticRoleLabeller,
     items: Sequence[tuple[Node, Doc]],
     lexicon: Lexicon,
-    rolesets: Mapping[str, Collection[str]],
+    rolesets: Mapping[str, Mapping[str, str]],
     *,
     progress: Progress = silent,
 ) -> None:
-    """Write frames into each tree's Doc. rolesets: the roles that each sense has."""
+    """Write frames into each tree's Doc. rolesets: the description of each role of each sense."""
     batches = list(batch_by_length([len(doc) for _, doc in items]))
     predicates = [
         predicate
@@ -103,7 +109,12 @@ def _read(
             places.append((i, main, main + 1))
             options.append(srl.schema.candidates(word, "propbank", particles))
     reading = srl.read(sentences)
-    senses = reading.senses(places, options)
+    senses = [
+        _settle(srl.schema, sense, candidate, sentences[place[0]])
+        for sense, (candidate, _), place in zip(
+            reading.senses(places, options), found, places, strict=True
+        )
+    ]
     queries = [Query(*p, "propbank", sense) for p, sense in zip(places, senses, strict=True)]
     for (candidate, word), query, tags in zip(
         found, queries, reading.argument_probabilities(queries), strict=True
@@ -115,6 +126,14 @@ def _read(
         sense = srl.schema.senses[query.sense].partition(":")[2] or None
         lemma = sense.rpartition(".")[0] if sense else word[:7]
         yield _Predicate(items[query.sentence][1], candidate, sense, lemma, slots, scores)
+
+
+def _settle(labels: Labels, index: int, candidate: Candidate, sentence: Sentence) -> int:
+    """The model's choice of sense, unless the tree or biomedical usage knows better."""
+    chosen = labels.senses[index].partition(":")[2]
+    word = sentence.words[candidate.extent[1] - 1].lower()
+    meant = candidate.sense or meant_sense(chosen, word, candidate.slots, sentence.words)
+    return labels.index_of("propbank", meant)
 
 
 def _apart(candidate: Candidate, sentence: Sentence) -> list[Slot]:
@@ -135,7 +154,7 @@ def _apart(candidate: Candidate, sentence: Sentence) -> list[Slot]:
 class _Chooser:
     """Gives the slots of a predicate their likeliest roles, each number at most once."""
 
-    def __init__(self, roles: Sequence[str], rolesets: Mapping[str, Collection[str]]) -> None:
+    def __init__(self, roles: Sequence[str], rolesets: Mapping[str, Mapping[str, str]]) -> None:
         self._roles, self._rolesets = list(roles), rolesets
         self._numbered = np.array([role[3:].isdecimal() for role in (*roles, "")])
         self._linked = np.array([role[:2] in ("R-", "C-") for role in (*roles, "")])
@@ -167,6 +186,8 @@ class _Chooser:
 
     def _adjust(self, predicate: _Predicate, index: int) -> np.ndarray:
         slot, scores = predicate.slots[index], predicate.scores[index].copy()
+        if slot.place == "oblique":
+            scores = scores.clip(min=_UNTAUGHT)
         hinted = [role for key in (slot.place, *slot.functions) for role in _HINTS.get(key, ())]
         described = self._rolesets.get(predicate.sense or "")
         for i, role in enumerate(self._roles):
@@ -188,7 +209,23 @@ class _Chooser:
             scores[-1] += _NEVER
         if slot.need is Need.NUMBERED:
             scores[~self._numbered] += _NEVER
+        for role, score in zip(self._usual(predicate, slot), _USUAL, strict=False):
+            if role in self._roles:
+                scores[self._roles.index(role)] = score
         return scores
+
+    def _usual(self, predicate: _Predicate, slot: Slot) -> list[str]:
+        candidate, sense = predicate.candidate, predicate.sense or ""
+        if slot.need is Need.OPTIONAL and predicate.scores[predicate.slots.index(slot), -1] > -0.7:
+            return []
+        is_before = slot.place == "of" and slot.range[1] <= candidate.extent[0]
+        return usual_roles(
+            sense,
+            [*["before"] * is_before, slot.place],
+            [token.lower_ for token in predicate.doc[slice(*slot.range)]],
+            self._rolesets.get(sense, {}),
+            clausal=candidate.clausal,
+        )
 
     def _habit(self, lemma: str, place: str) -> np.ndarray:
         """The log share of each role in this place, among the lemma's verbs."""

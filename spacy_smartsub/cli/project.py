@@ -62,10 +62,13 @@ def build(
     work: Annotated[Path, Option(help="Holds `data` and `corpus`; gets `models`.")] = Path("work"),
     recipe: Annotated[Path, Option(help="The stages and sizes.")] = Path("configs/recipe.cfg"),
     scale: Annotated[float, Option(min=0, help="Multiply every number of words by this.")] = 1.0,
+    gpu_id: shared.GpuId = -1,
 ) -> None:
     """Run one step of the recipe for the shipped weights. A step that was cut off resumes."""
     from ..building.recipe import Recipe
+    from ..jobs.job import use_gpu
 
+    use_gpu(gpu_id)
     say(f"{Recipe.read(recipe, work, scale, progress).run(step)}: done.")
 
 

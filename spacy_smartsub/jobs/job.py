@@ -43,11 +43,7 @@ class Job:
 
     def load_models(self) -> Language:
         """The pipeline on its device, with its explainers as they were saved."""
-        if self.gpu_id >= 0:
-            try:
-                spacy.require_gpu(self.gpu_id)
-            except ValueError as error:
-                raise SmartsubError(f"--gpu-id {self.gpu_id}: {error}") from error
+        use_gpu(self.gpu_id)
         nlp = load(self.model)
         configure_labellers(nlp, self.srl)
         return nlp
@@ -64,6 +60,15 @@ class Job:
 
 def labellers(nlp: Language) -> list[SemanticRoleLabeller]:
     return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, SemanticRoleLabeller)]
+
+
+def use_gpu(gpu_id: int) -> None:
+    """A negative number leaves the CPU in use."""
+    if gpu_id >= 0:
+        try:
+            spacy.require_gpu(gpu_id)
+        except ValueError as error:
+            raise SmartsubError(f"--gpu-id {gpu_id}: {error}") from error
 
 
 def load_labeller(model: str, settings: Mapping[str, Any], gpu_id: int = -1) -> Language:

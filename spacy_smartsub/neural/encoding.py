@@ -1,48 +1,15 @@
 """Running a `tok2vec` layer on bare sentences, each one unaware of the others."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import Any
 
-import numpy as np
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..text.sentences import Words, set_sentence_starts
-
-# No tokeniser makes more pieces than bytes, so this many fit BERT's 512 with room to spare.
-WINDOW_BYTES = 500
-# Training shows few longer sentences, and the encoder reads them badly.
-WINDOW_WORDS = 100
-
-
-def sentence_windows(docs: Sequence[Doc]) -> list[list[Span]]:
-    """Each sentence whole, or in half-overlapping windows if it might overflow the encoder."""
-    return [
-        [window for sentence in _sentences(doc) for window in _windows(sentence)] for doc in docs
-    ]
-
-
-def _sentences(doc: Doc) -> list[Span]:
-    return list(doc.sents) if doc.has_annotation("SENT_START") else [doc[:]]
-
-
-def _windows(sentence: Span) -> Iterator[Span]:
-    if len(sentence) <= WINDOW_WORDS and len(sentence.text.encode()) <= WINDOW_BYTES:
-        if len(sentence):
-            yield sentence
-        return
-    ends = np.cumsum([len(token.text.encode()) + (not token.is_alpha) for token in sentence])
-    start = 0
-    while True:
-        used = ends[start - 1] if start else 0
-        end = max(start + 1, int(np.searchsorted(ends, used + WINDOW_BYTES, side="right")))
-        end = min(end, start + WINDOW_WORDS)
-        yield sentence[start:end]
-        if end == len(sentence):
-            return
-        start = max(start + 1, (start + end) // 2)
+from .windows import sentence_windows
 
 
 def find_transformer(model: Model) -> Any:

@@ -26,24 +26,30 @@ def observe(
     """What a model thinks of the sentences, as targets for one whose labels start with its own."""
     batch, queries = reading.batch, find_queries(reading, labels, domain)
     logits = batch.phrase_logits()
+    phrases = None if logits is None else logits.sigmoid().cpu().numpy()
     classes = batch.word_class_logits().argmax(-1).cpu().numpy()
     results = []
     for i, (sentence, (predicates, _)) in enumerate(
         zip(sentences, reading.predicates(), strict=True)
     ):
         n = len(sentence)
-        chances = None if logits is None else logits[i, :n, :n].sigmoid().cpu().numpy()
+        chances = None if phrases is None else phrases[i, :n, :n]
         tags, heads = np.full((2, n), UNKNOWN)
         soft = Soft(predicates, chances, [], [])
         results.append(Targets(sentence, 1.0, tags, classes[i, :n], heads, soft=soft))
+    views = [targets.soft for targets in results if targets.soft]
+    contexts = [{word.lower() for word in sentence.words} for sentence in sentences]
+    ambiguous = []
     for query, probabilities in zip(queries, reading.argument_probabilities(queries), strict=True):
-        place, view = (query.sentence, query.start, query.end), results[query.sentence].soft
-        assert view is not None
-        view.frames.append((query, probabilities))
-        context = {word.lower() for word in sentences[query.sentence].words}
-        if len(options := labels.candidates(batch.spell(*place), query.inventory, context)) > 1:
-            chances = batch.sense_logits([place], [options])[0].softmax(-1).cpu().numpy()
-            view.senses.append((query, options, chances))
+        views[query.sentence].frames.append((query, probabilities))
+        word = batch.spell(query.sentence, query.start, query.end)
+        if len(options := labels.candidates(word, query.inventory, contexts[query.sentence])) > 1:
+            ambiguous.append((query, options))
+    if ambiguous:
+        places = [(query.sentence, query.start, query.end) for query, _ in ambiguous]
+        rows = batch.sense_logits(places, [options for _, options in ambiguous]).softmax(-1)
+        for (query, options), row in zip(ambiguous, rows.cpu().numpy(), strict=True):
+            views[query.sentence].senses.append((query, options, row[: len(options)]))
     return results
 
 
@@ -65,13 +71,17 @@ def imitation_loss(batch: Batch, gold: Sequence[Targets]) -> Tensor | float:
         logits = batch.sense_logits(places, options)[:, None]
         loss = loss + _cross_entropy(logits, [row[None] for row in chances])
     if (phrases := batch.phrase_logits()) is not None:
+        wanted, weights = np.zeros((2, *phrases.shape), dtype=np.float32)
         for i, soft, weight in known:
             if soft.phrases is not None:
                 n = len(soft.phrases)
-                losses = binary_cross_entropy_with_logits(
-                    phrases[i, :n, :n], phrases.new_tensor(soft.phrases), reduction="none"
-                )
-                loss = loss + weight * losses.triu(1).sum()
+                wanted[i, :n, :n], weights[i, :n, :n] = soft.phrases, weight
+        loss = loss + binary_cross_entropy_with_logits(
+            phrases,
+            phrases.new_tensor(wanted),
+            phrases.new_tensor(weights).triu(1),
+            reduction="sum",
+        )
     return loss
 
 
@@ -80,4 +90,4 @@ def _cross_entropy(logits: Tensor, rows: Sequence[np.ndarray]) -> Tensor:
     wanted = np.zeros(logits.shape, dtype=np.float32)
     for padded, row in zip(wanted, rows, strict=True):
         padded[: row.shape[0], : row.shape[1]] = row
-    return -(logits.log_softmax(-1) * logits.new_tensor(wanted)).sum()
+    return -(logits.log_softmax(-1) * torch.from_numpy(wanted).to(logits.device)).sum()

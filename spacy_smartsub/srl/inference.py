@@ -17,9 +17,8 @@ from .decoding import Edges, best_spans, join_predicates
 from .labels import PREDICATE_TAGS, Labels
 from .network import Head
 
-_HEAD_BATCH_WORDS = 4000
-# PropBank gives it no arguments, and the labelled trees do not teach that.
-_AUXILIARY_BE = "propbank:be.03"
+# On a CPU, and on a GPU.
+_HEAD_BATCH_WORDS = (4000, 64_000)
 
 # Probabilities (n_words, n_tags), and decoded tags (n_words,).
 Tagged = tuple[np.ndarray, np.ndarray]
@@ -30,7 +29,8 @@ class Reading:
 
     @torch.no_grad()
     def __init__(self, head: Head, labels: Labels, vectors: Any, texts: Sequence[Words]) -> None:
-        self.batch = Batch(head.eval(), labels, xp2torch(vectors), texts)
+        flat = vectors if isinstance(vectors, torch.Tensor) else xp2torch(vectors)
+        self.batch = Batch(head.eval(), labels, flat, texts)
         self._labels = labels
         self._lengths = self.batch.lengths
         # A head without phrase scores is read word by word, as it was trained and measured.
@@ -65,14 +65,13 @@ class Reading:
     def _score(self, queries: Sequence[Query]) -> Iterator[tuple[list[int], np.ndarray]]:
         """Groups of queries, each with its padded probabilities."""
         lengths = self._lengths[[query.sentence for query in queries]]
-        for group in batch_by_length(lengths.tolist(), size=_HEAD_BATCH_WORDS):
+        size = _HEAD_BATCH_WORDS[self.batch.vectors.device.type != "cpu"]
+        for group in batch_by_length(lengths.tolist(), size=size):
             logits = self.batch.argument_logits([queries[i] for i in group])
             probabilities = logits.softmax(-1).cpu().numpy()
             for i, rows in zip(group, probabilities, strict=True):
                 # A predicate is never part of its own arguments.
                 outside = rows[queries[i].start : queries[i].end]
-                if self._edges and self._labels.senses[queries[i].sense] == _AUXILIARY_BE:
-                    outside = rows
                 outside[:] = 0
                 outside[:, self._labels.argument_tags.outside] = 1
             yield group, probabilities

@@ -38,13 +38,13 @@ def compute_loss(head: Head, labels: Labels, flat: Tensor, gold: Sequence[Target
     for i, targets in enumerate(gold):
         words = targets.sentence.words
         context = {word.lower() for word in words}
-        for frame, start, end, tags in targets.frames:
-            sense = labels.index_of(frame.inventory, frame.sense)
-            options = labels.candidates(batch.spell(i, start, end), frame.inventory, context)
+        for inventory, name, start, end, tags in targets.frames:
+            sense = labels.index_of(inventory, name)
+            options = labels.candidates(batch.spell(i, start, end), inventory, context)
             candidates.append(options)
             gold_senses.append(np.array([options.index(sense) if sense in options else UNKNOWN]))
-            hidden = np.random.random() < _SENSE_DROPOUT[frame.inventory]
-            queries.append(Query(i, start, end, frame.inventory, 0 if hidden else sense))
+            hidden = np.random.random() < _SENSE_DROPOUT[inventory]
+            queries.append(Query(i, start, end, inventory, 0 if hidden else sense))
             gold_tags.append(tags)
     if queries:
         weights = weights[[query.sentence for query in queries]]

@@ -171,4 +171,5 @@ class Head(nn.Module):
         """Copy the weights of a head with fewer labels; new labels keep their fresh rows."""
         weights = self.state_dict()
         for name, tensor in old.state_dict().items():
-            weights[name][: len(tensor)] = tensor
+            if name in weights:
+                weights[name][: len(tensor)] = tensor

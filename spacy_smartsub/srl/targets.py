@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from spacy.tokens import Span
@@ -39,6 +40,14 @@ class Soft:
     senses: list[tuple[Query, list[int], np.ndarray]]
 
 
+class GoldFrame(NamedTuple):
+    inventory: str
+    sense: str | None
+    start: int
+    end: int
+    tags: np.ndarray
+
+
 @dataclass
 class Targets:
     """The gold of one sentence, a value for each word; UNKNOWN where it is not annotated."""
@@ -48,7 +57,7 @@ class Targets:
     predicate_tags: np.ndarray
     word_classes: np.ndarray
     heads: np.ndarray
-    frames: list[tuple[Frame, int, int, np.ndarray]] = field(default_factory=list)
+    frames: list[GoldFrame] = field(default_factory=list)
     phrases: list[tuple[int, int]] | None = None
     soft: Soft | None = None
     # The range of each argument in `frames`.
@@ -138,5 +147,5 @@ def _add_frame(
         warnings.warn(f"{message} `smartsub check` lists them.", SmartsubWarning, stacklevel=1)
     tags[claims > 1] = UNKNOWN
     tags[start:end] = UNKNOWN
-    targets.frames.append((frame, start, end, tags))
+    targets.frames.append(GoldFrame(frame.inventory, frame.sense, start, end, tags))
     targets.arguments += [(left, right) for _, left, right in spans if left < right]

@@ -15,6 +15,7 @@ from ..errors import SmartsubError
 from ..neural.encoding import encode, find_listeners, find_transformer
 from ..neural.modes import fast_training
 from ..runtime.batching import batch_by_length
+from ..text.sentences import Sentence
 from .labels import Labels
 from .loss import compute_loss
 from .network import Head
@@ -82,7 +83,7 @@ def _encode_in_groups(model: Model, batch: list[Targets]) -> tuple[list[Targets]
 
     RETURNS: the batch in its new order, its vectors, and their backprop.
     """
-    sentences = [_drop_words(targets, model.attrs["word_dropout"]) for targets in batch]
+    sentences = [drop_words(targets, model.attrs["word_dropout"]) for targets in batch]
     groups = [list(range(len(batch)))]
     layer, vocab = find_transformer(model), batch[0].sentence.doc.vocab
     if layer is not None and layer.transformer.device.type == "cpu":
@@ -128,7 +129,7 @@ def _listen_to_sentences(
     return model.ops.xp.concatenate(pieces), backprop_rows
 
 
-def _drop_words(targets: Targets, rate: float) -> Any:
+def drop_words(targets: Targets, rate: float) -> Sentence:
     """Hide some words, so that the model learns the grammar and not the few source sentences."""
     sentence = targets.sentence
     if targets.soft is not None:

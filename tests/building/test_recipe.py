@@ -15,5 +15,5 @@ def test_sentences_that_resemble_held_out_ones_are_kept_out_of_training(blank):
     docs, held_out, dropped = list(blank.pipe(TEXTS)), list(blank.pipe(HELD_OUT)), []
     assert [doc.text for doc in without_copies(docs, held_out, dropped.append)] == TEXTS[1:2]
     assert len(dropped) == 2 and "resembles a dev or test sentence" in str(dropped[0])
-    taken = take_trees([(None, doc) for doc in docs], 100, held_out)
+    taken = take_trees([(None, doc) for doc in docs], 100, HELD_OUT)
     assert [doc.text for _, doc in taken] == TEXTS[1:2]

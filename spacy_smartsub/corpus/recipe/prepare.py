@@ -16,6 +16,7 @@ from ..formats.frame_files import read_frame_examples, read_rolesets
 from ..formats.masc import read_masc
 from ..formats.pasbio import read_pasbio
 from ..metadata import Dropped, OnDrop
+from .articles import article_sentences
 from .templates import make_template_docs
 
 
@@ -42,6 +43,8 @@ def prepare_corpora(
     masc = read_masc(data / "masc-treebank", data / "masc-propbank", nlp.vocab, on_drop=on_drop)
     sets["train/masc"] = list(islice(masc, limit))
     sets["train/templates"] = list(islice(make_template_docs(nlp), limit))
+    texts = article_sentences(data, [doc.text for doc in held_out], limit)
+    sets["unlabelled/articles"] = list(nlp.tokenizer.pipe(texts))
     for name, members in sets.items():
         write_docbin(output / f"{name}.spacy", members)
     # Unreadable files were reported with the examples.

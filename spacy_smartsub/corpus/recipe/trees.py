@@ -41,7 +41,7 @@ def treebank_sentences(data: Path) -> Iterator[list[str]]:
         yield [text_of(sentence) for sentence in parse_xml(path).iter("sentence")]
 
 
-def take_trees(items: Iterable[Item], words: float, held_out: list[Doc]) -> list[Item]:
+def take_trees(items: Iterable[Item], words: float, held_out: list[str]) -> list[Item]:
     """The first so many words, less the sentences that resemble one that is `held_out`."""
     taken = []
     for tree, doc in items:
@@ -50,5 +50,5 @@ def take_trees(items: Iterable[Item], words: float, held_out: list[Doc]) -> list
         if 1 < len(doc) <= _LONGEST and all(clean_word(token.text) for token in doc):
             taken.append((tree, doc))
             words -= len(doc)
-    copies = find_copies([doc.text for _, doc in taken], [doc.text for doc in held_out])
+    copies = find_copies([doc.text for _, doc in taken], held_out)
     return [item for i, item in enumerate(taken) if i not in copies]
