@@ -46,7 +46,7 @@ def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("--sentences", type=int, default=30)
-    parser.add_argument("--precision", default="float32")
+    parser.add_argument("--precision", default="auto")
     parser.add_argument("--lime-samples", type=int, help="Default: the library's 5,000.")
     options = parser.parse_args()
     nlp = spacy_smartsub.load(config={"components.srl.precision": options.precision})

@@ -1,4 +1,4 @@
-"""Time against a document's length, memory against a corpus's size, and loading.
+"""Start-up, time against a sentence's and a document's length, and memory against a corpus's.
 
 python benchmarks/scaling.py work/data/craft
 """
@@ -8,30 +8,32 @@ import subprocess
 import sys
 import tempfile
 from argparse import ArgumentParser
+from functools import partial
 from pathlib import Path
 
 from common import read_texts, seconds, show
+from spacy.tokens import Doc
 
 import spacy_smartsub
-from spacy_smartsub.pretrained import BASE_ENCODER
 
-TIMED = "import spacy, time; start = time.perf_counter(); {}; print(time.perf_counter() - start)"
-OURS = "import spacy_smartsub; spacy_smartsub.load().get_pipe('srl').head"
-BASE = (
-    "from transformers import AutoModel, AutoTokenizer; "
-    f"[c.from_pretrained({BASE_ENCODER!r}, local_files_only=True) "
-    "for c in (AutoModel, AutoTokenizer)]"
-)
+BLANK = ["-c", "import spacy; spacy.blank('en')"]
+ONE_SENTENCE = ["-m", "spacy_smartsub", "explain", "Zinc blocks the channel."]
 
 
-def loading_times(*codes):
-    """The best of five for each, taking turns."""
-    commands = [[sys.executable, "-c", TIMED.format(code)] for code in codes]
-    turns = [
-        [float(subprocess.check_output(own, stderr=subprocess.DEVNULL)) for own in commands]
-        for _ in range(5)
-    ]
+def process_times(*commands):
+    """The best of three for each, taking turns."""
+
+    def run(command):
+        subprocess.run([sys.executable, *command], check=True, stdout=subprocess.DEVNULL)
+
+    turns = [[seconds(partial(run, command)) for command in commands] for _ in range(3)]
     return map(min, zip(*turns, strict=True))
+
+
+def one_sentence(nlp, texts, length):
+    """The texts run together, as one sentence of so many words."""
+    words = [t.text for t in nlp.make_doc("; ".join(text.rstrip(".") for text in texts))][:length]
+    return Doc(nlp.vocab, words, sent_starts=[True] + [False] * (length - 1))
 
 
 def peak_megabytes(texts, method):
@@ -52,8 +54,8 @@ def main():
     parser.add_argument("--sentences", type=int, default=30)
     parser.add_argument("--method", default="original")
     options = parser.parse_args()
-    ours, base = loading_times(OURS, BASE)
-    show("loading against the base encoder", f"{ours / base:.2f}x ({ours:.1f} s)")
+    ours, blank = process_times(ONE_SENTENCE, BLANK)
+    show("one sentence, against spacy.blank", f"{ours / blank:.2f}x ({ours:.1f} s)")
 
     texts = read_texts(options.data, spacy_smartsub.load(), 10 * options.sentences)
     small, large = (
@@ -64,6 +66,8 @@ def main():
     nlp = spacy_smartsub.load(config={"components.smartsub_explainer.method": options.method})
     texts = texts[: options.sentences]
     nlp(texts[0])
+    short, long = (seconds(partial(nlp, one_sentence(nlp, texts, n))) for n in (200, 600))
+    show("time, a sentence of 600 words against 200", f"{long / short:.1f}x ({long:.0f} s)")
     tenths = seconds(lambda: [nlp("\n\n".join(texts[i::10])) for i in range(10)])
     whole = seconds(lambda: nlp("\n\n".join(texts)))
     show("time, a document ten times as long", f"{10 * whole / tenths:.1f}x")

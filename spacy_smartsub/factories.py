@@ -41,7 +41,7 @@ DEFAULT_SRL_MODEL = {
         "domain": None,
         "base_encoder": None,
         "frame_files": None,
-        "precision": "float32",
+        "precision": "auto",
         "scorer": {"@scorers": "spacy-smartsub.srl_scorer.v1"},
     },
     default_score_weights={

@@ -42,6 +42,9 @@ def evaluate(
     edit_sentences: Annotated[
         int, Option(min=0, help="Sentences for fluent edits, which download roberta-base.")
     ] = 0,
+    planted_sentences: Annotated[
+        int, Option(min=0, help="Sentences for shortcuts planted in a copy of srl itself.")
+    ] = 0,
     cache: Annotated[Path, Option(help="Where explanations are kept between runs.")] = Path(
         ".smartsub_cache"
     ),
@@ -90,7 +93,7 @@ def evaluate(
             print_lines(tables.accuracy_tables(result["accuracy"]))
     if chosen:
         docs = [doc for doc in found.docs if len(doc) <= (max_words or len(doc))]
-        size = max(sentences, removal_sentences, edit_sentences)
+        size = max(sentences, removal_sentences, edit_sentences, 3 * planted_sentences)
         study = Study(explainers(nlp)[0], docs, sentences=size, cache=cache, progress=progress)
         result["methods"] = study.compare(
             chosen,
@@ -103,5 +106,8 @@ def evaluate(
         if shortcuts and removal_sentences:
             result["shortcuts"] = score_shortcuts(study, chosen, removal_sentences)
             print_lines(tables.shortcut_tables(result["shortcuts"]))
+        if planted_sentences:
+            result["srl_shortcuts"] = score_shortcuts(study, chosen, planted_sentences, in_srl=True)
+            print_lines(tables.shortcut_tables(result["srl_shortcuts"], "srl"))
     if output is not None:
         write_text(output, json.dumps(result, indent=1))

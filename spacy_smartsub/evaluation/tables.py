@@ -148,7 +148,7 @@ def _removal_tables(result: Result) -> list[str]:
     return parts
 
 
-def shortcut_tables(result: Result) -> str:
+def shortcut_tables(result: Result, model: str = "a small tagger") -> str:
     first = next(iter(result.values()))
     obeyed = ", ".join(f"{rule} {measured['obedience']:.1%}" for rule, measured in result.items())
     keys = [(rule, key) for rule in result for key in ("precision", "rank")]
@@ -157,7 +157,7 @@ def shortcut_tables(result: Result) -> str:
         for name in first["methods"]
     )
     return (
-        f"Planted shortcuts, on {first['sentences']} sentences. "
+        f"Planted shortcuts in {model}, on {first['sentences']} sentences. "
         f"The models obey their rules: {obeyed}.\n\n"
         + table(["Method", *(f"{rule}: {key}" for rule, key in keys)], rows)
     )

@@ -18,7 +18,7 @@ from ..runtime.callers import callers
 from ..storage.serialization import Parts, SavedAsParts
 from .predictors.base import Case
 from .predictors.targets import make_predictor
-from .scoring.engine import count_variants, score_tasks
+from .scoring.engine import count_variants, count_work, score_tasks
 from .scoring.records import make_records
 from .scoring.runner import Runner
 from .scoring.task import Prediction, Task
@@ -160,7 +160,8 @@ class Explainer(SavedAsParts, Pipe):
         runner, settings = self.runner(), self.settings.to_dict()
         nested = [self.tasks(doc, runner, wanted) for doc in docs]
         for tasks in nested:
-            self._check_cost(tasks, runner)
+            if reason := self.why_refused(tasks, runner):
+                raise SmartsubError(reason)
         scores = score_tasks([task for tasks in nested for task in tasks], runner)
         return [
             [r for task in tasks for r in make_records(task, next(scores), settings, self.target)]
@@ -188,16 +189,18 @@ class Explainer(SavedAsParts, Pipe):
         ):
             raise SmartsubError(f"{self.name!r} must come after its target {self.target!r}.")
 
-    def _check_cost(self, tasks: Sequence[Task], runner: Runner) -> None:
+    def why_refused(self, tasks: Sequence[Task], runner: Runner) -> str | None:
+        """tasks: those of one document."""
         # Counting exactly may need the tagger, so a rough bound comes first.
-        bound = sum(count_variants(task, runner, every_word=True) for task in tasks)
-        if bound > self.max_variants:
-            needed = sum(count_variants(task, runner) for task in tasks)
-            if needed > self.max_variants:
-                raise SmartsubError(
-                    f"Explaining this document takes up to {needed:,} variants, past the limit of "
-                    f"{self.max_variants:,}. Split it, explain less, or raise `max_variants`."
-                )
+        if count_work(tasks, runner, every_word=True) <= self.max_variants:
+            return None
+        if (needed := count_work(tasks, runner)) <= self.max_variants:
+            return None
+        return (
+            f"Explaining this document takes up to {needed:,} variants, past the limit of "
+            f"{self.max_variants:,}. A long sentence's variants count several times. Split it, "
+            "explain less, or raise `max_variants`."
+        )
 
     def initialize(self, get_examples: Any = None, *, nlp: Language | None = None) -> None:
         if nlp is not None:

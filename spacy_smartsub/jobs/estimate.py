@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 
 from ..explainer.component import Explainer
 from ..explainer.predictors.variants import substitute
+from ..explainer.scoring.engine import variant_work
 
 _TIMING_SECONDS = 2
 
@@ -23,22 +24,22 @@ class Estimate:
 
 def estimate(explainers: list[Explainer], docs: Iterable[Doc]) -> Estimate:
     """Count the variants of labelled Docs, and time the model on some of the first."""
-    result, words, timed_words, seconds = Estimate(), 0, 0, 0.0
+    result, words, timed_words, seconds = Estimate(), 0.0, 0.0, 0.0
     runners = [(explainer, explainer.runner()) for explainer in explainers]
     for doc in docs:
         result.documents += 1
         for explainer, runner in runners:
             plan = explainer.plan(doc, runner)
-            result.refused += sum(count for _, count in plan) > explainer.max_variants
+            result.refused += bool(explainer.why_refused([task for task, _ in plan], runner))
             for task, count in plan:
-                result.variants, words = result.variants + count, words + count * len(task.sentence)
+                result.variants, words = result.variants + count, words + count * variant_work(task)
                 if seconds < _TIMING_SECONDS:
-                    size = max(1, min(count, 32, 1000 // len(task.sentence)))
+                    size = max(1, min(count, 32, int(2000 / variant_work(task))))
                     trial = [substitute(task.sentence, {0: str(i)}) for i in range(size)]
                     runner.prepare([task])
                     start = time.perf_counter()
                     runner.measure([task], [trial])
                     seconds += time.perf_counter() - start
-                    timed_words += len(trial) * len(task.sentence)
+                    timed_words += len(trial) * variant_work(task)
     result.seconds = seconds * words / max(timed_words, 1)
     return result

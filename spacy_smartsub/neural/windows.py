@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..text.parts import PART_WORDS
 from ..text.sentences import Words
 
 # No tokeniser makes more pieces than bytes, so this many fit BERT's 512 with room to spare.
 WINDOW_BYTES = 500
-# Training shows few longer sentences, and the encoder reads them badly.
-WINDOW_WORDS = 100
 
 
 def sentence_windows(docs: Sequence[Doc]) -> list[list[Span]]:
@@ -31,7 +30,7 @@ def word_windows(text: Words) -> list[tuple[int, int]]:
 
 
 def _cut(words: Sequence[str], n_bytes: int) -> Iterator[tuple[int, int]]:
-    if len(words) <= WINDOW_WORDS and n_bytes <= WINDOW_BYTES:
+    if len(words) <= PART_WORDS and n_bytes <= WINDOW_BYTES:
         if words:
             yield 0, len(words)
         return
@@ -40,7 +39,7 @@ def _cut(words: Sequence[str], n_bytes: int) -> Iterator[tuple[int, int]]:
     while True:
         used = ends[start - 1] if start else 0
         end = max(start + 1, int(np.searchsorted(ends, used + WINDOW_BYTES, side="right")))
-        end = min(end, start + WINDOW_WORDS)
+        end = min(end, start + PART_WORDS)
         yield start, end
         if end == len(words):
             return

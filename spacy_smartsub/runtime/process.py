@@ -1,6 +1,8 @@
 """Settings for a whole process. Only our own command and workers may make them."""
 
+import atexit
 import csv
+import gc
 import os
 
 from .. import limits
@@ -11,6 +13,10 @@ def claim_process() -> None:
     # PyTorch's CPU library keeps a kernel for each of the last 1,024 tensor shapes. Our batches
     # keep changing shape, and those kernels pin freed memory, so that the process would grow.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
+    # torch and transformers make a million lasting objects as they are imported. With Python's
+    # own threshold, the collector would walk them again and again, and once more on the way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     csv.field_size_limit(limits.MAX_LINE_CHARACTERS)
 
 

@@ -3,7 +3,6 @@
 import json
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from dataclasses import dataclass, field
 from itertools import islice
@@ -21,24 +20,24 @@ from ..annotation.frames import Frame, write_frames
 from ..annotation.roles import normalise_role
 from ..corpus.formats.frame_files import read_descriptions
 from ..errors import SmartsubError, SmartsubWarning
-from ..neural.encoding import encode, find_listeners
+from ..neural.encoding import find_listeners
 from ..neural.turns import take_turn
 from ..pretrained import DOMAINS, MODELS
 from ..pretrained.packing import read_description
 from ..runtime.batching import batch_by_length
-from ..runtime.extras import require
 from ..storage.serialization import Parts, SavedAsParts
 from ..text.inflection import dictionary_lemmas
+from ..text.parts import Part, cut_sentence
 from ..text.sentences import Sentence, Words, fits, get_sentences, set_sentence_starts
 from ..text.splitting_rules import split_by_rules
 from . import state
-from .architecture import get_head
+from .architecture import get_head, with_own_head
 from .imitation import observe
 from .inference import Reading
-from .int8 import Int8Encoder
 from .labelling import label_sentences, named_predicates
 from .labels import Labels
 from .network import Head
+from .precision import PRECISIONS, Int8Copies
 from .rehearsal import Rehearsal, own_texts
 from .targets import Targets, make_targets
 from .training import finish_update, learn_targets, listen, update_model
@@ -81,7 +80,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         self._nlp = nlp
         self._base_encoder: str | None = None
         self._frame_files: str | None = None
-        self._fast_encoder: Int8Encoder | None = None
+        self._int8 = Int8Copies()
         self._rehearsal: Rehearsal | None = None
         self._before: tuple[SemanticRoleLabeller, Optimizer] | None = None
         self.configure(
@@ -98,10 +97,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
     ) -> None:
         """Change the settings that need no training. None leaves one as it is."""
         self.domain = _choice("domain", domain or self.domain, DOMAINS)
-        self.precision = _choice("precision", precision or self.precision, ("float32", "int8"))
-        if self.precision == "int8":
-            for module in ("onnx", "onnxruntime"):
-                require(module, extra="onnx", purpose="precision='int8'")
+        self.precision = _choice("precision", precision or self.precision, PRECISIONS)
         self._base_encoder = base_encoder or self._base_encoder
         # Read on use: a saved pipeline carries its descriptions, and the files may be gone.
         self._frame_files = frame_files or self._frame_files
@@ -140,7 +136,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
 
     def _set_schema(self, schema: Labels) -> None:
         self.schema = schema
-        self._fast_encoder = self._rehearsal = None
+        self._int8, self._rehearsal = Int8Copies(), None
         for label in ("V", *schema.roles):
             self.vocab.strings.add(label)
 
@@ -165,22 +161,36 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
             state.grow_head(self.model, self.schema)
         return 1
 
+    def twin(self, roles: Iterable[str] = ()) -> Self:
+        """A copy with more roles, whose head can be trained apart. The encoder is shared."""
+        _ = self.head
+        twin = copy(self)
+        twin.model = with_own_head(self.model)
+        twin._set_schema(self.schema)
+        for role in roles:
+            twin.add_label(role)
+        return twin
+
     def read(self, sentences: Sequence[Words], docs: list[Doc] | None = None) -> Reading:
         """Encode sentences, each alone. A listener needs them as `docs` that its encoder ran on."""
         head = self.head
         if docs is not None:
             vectors = self.model.ops.xp.concatenate(listen(self.model, docs, is_train=False)[0])
         else:
-            with self._precision():
-                vectors = encode(self.tok2vec, self.vocab, sentences)[0]
+            head, vectors = self._int8.prepare(
+                self.precision, self.tok2vec, head, self.vocab, sentences
+            )
         return Reading(head, self.schema, vectors, sentences)
 
-    def _precision(self) -> AbstractContextManager[None]:
-        if self.precision == "float32":
-            return nullcontext()
-        if self._fast_encoder is None:
-            self._fast_encoder = Int8Encoder(self.tok2vec)
-        return self._fast_encoder.installed()
+    def parts(self, sentence: Sentence) -> list[Part]:
+        """What is read at once. A format 1 model or a shared encoder reads the whole sentence."""
+        is_whole = not self._scores_phrases or find_listeners(self.model)
+        return [Part(sentence, range(len(sentence.doc)))] if is_whole else cut_sentence(sentence)
+
+    @property
+    def _scores_phrases(self) -> bool:
+        """Only a head from format 1 has no word on phrases."""
+        return "phrase_width" in self.model.attrs["head_sizes"]
 
     def predict(self, docs: Iterable[Doc]) -> list[Labelled]:
         docs = list(docs)
@@ -190,41 +200,43 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
     def _predict(self, docs: list[Doc]) -> list[Labelled]:
         head = self.head
         named = [named_predicates(doc) for doc in docs]
-        # Only a head from format 1 has no word on phrases.
-        split = None if "phrase_width" in self.model.attrs["head_sizes"] else split_by_rules
+        split = None if self._scores_phrases else split_by_rules
         predictions = [
             Labelled(
                 get_sentences(doc, unbroken=[(s.start, s.end) for s in predicates], split=split)
             )
             for doc, predicates in zip(docs, (spans or () for spans in named), strict=True)
         ]
-        work = [(i, s) for i, p in enumerate(predictions) for s in p.sentences if fits(s)]
-        for _, sentence in work:
+        kept = [(i, s) for i, p in enumerate(predictions) for s in p.sentences if fits(s)]
+        for _, sentence in kept:
             _warn_of_glued_stop(sentence)
+        work = [(i, part) for i, sentence in kept for part in self.parts(sentence)]
         shared = None
         if work and find_listeners(self.model):
             shared = listen(self.model, docs, is_train=False)[0]
-        for batch in batch_by_length([len(sentence) for _, sentence in work]):
-            owners, sentences = [work[i][0] for i in batch], [work[i][1] for i in batch]
+        for batch in batch_by_length([len(part.sentence) for _, part in work]):
+            owners, parts = [work[i][0] for i in batch], [work[i][1] for i in batch]
+            sentences = [part.sentence for part in parts]
             if shared is None:
                 reading = self.read(sentences)
             else:
-                rows = [shared[work[i][0]][list(work[i][1].indices)] for i in batch]
+                rows = [shared[i][list(s.indices)] for i, s in zip(owners, sentences, strict=True)]
                 vectors = self.model.ops.xp.concatenate(rows)
                 reading = Reading(head, self.schema, vectors, sentences)
             frames = label_sentences(
-                sentences,
+                parts,
                 [named[i] for i in owners],
                 reading,
                 self.schema,
                 domain=self.domain,
                 descriptions=self.descriptions,
             )
-            for i, sentence, found, classes in zip(
-                owners, sentences, frames, reading.word_classes(), strict=True
+            for i, part, labelled, classes in zip(
+                owners, parts, frames, reading.word_classes(), strict=True
             ):
-                predictions[i].frames += found
-                predictions[i].word_classes.update(zip(sentence.indices, classes, strict=True))
+                predictions[i].frames += labelled
+                pairs = zip(part.sentence.indices, classes, strict=True)
+                predictions[i].word_classes.update(p for p in pairs if p[0] in part.core)
         return predictions
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Labelled]) -> None:
@@ -317,7 +329,8 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
     def _rehearsal_model(self, model: Model) -> None:
         """`nlp.resume_training` sets this to a copy, perhaps from before the weights loaded."""
         before = copy(self)
-        before.model, before._before, before._fast_encoder = model, None, None
+        before.model, before._before, before._int8 = model, None, Int8Copies()
+        before.precision = "float32"
         self._before = before, Adam(use_averages=False)
 
     def rehearse(
@@ -351,7 +364,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
 
     def finish_update(self, sgd: Any) -> None:
         finish_update(self.model, sgd)
-        self._fast_encoder = None
+        self._int8 = Int8Copies()
 
     def to_parts(self) -> dict[str, bytes]:
         self._load_pretrained()

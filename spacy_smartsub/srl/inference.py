@@ -18,7 +18,7 @@ from .labels import PREDICATE_TAGS, Labels
 from .network import Head
 
 # On a CPU, and on a GPU.
-_HEAD_BATCH_WORDS = (4000, 64_000)
+_HEAD_BATCH_WORDS = (1500, 64_000)
 
 # Probabilities (n_words, n_tags), and decoded tags (n_words,).
 Tagged = tuple[np.ndarray, np.ndarray]

@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 from ..annotation.frames import PREDICATES_KEY, Argument, Frame, current_spans, parse_roleset
 from ..annotation.roles import describe_role
 from ..errors import SmartsubError
+from ..text.parts import Part
 from ..text.sentences import Sentence
 from .batch import Query
 from .inference import Reading, Tagged
@@ -39,7 +40,7 @@ def named_predicates(doc: Doc) -> list[Span] | None:
 
 
 def label_sentences(
-    sentences: Sequence[Sentence],
+    parts: Sequence[Part],
     named: Sequence[Sequence[Span] | None],
     reading: Reading,
     labels: Labels,
@@ -48,11 +49,12 @@ def label_sentences(
     descriptions: Descriptions,
 ) -> list[list[Frame]]:
     """named: for each sentence, its Doc's named predicates. RETURNS: each sentence's frames."""
-    found_tags = reading.predicates()
+    found_tags, sentences = reading.predicates(), [part.sentence for part in parts]
     predicates = [
         predicate
         for i, sentence in enumerate(sentences)
         for predicate in _find_predicates(i, sentence, named[i], found_tags[i])
+        if sentence.indices[predicate.start] in parts[i].core
     ]
     queries, senses = _choose_senses(predicates, reading, labels, domain)
     frames: list[list[Frame]] = [[] for _ in sentences]

@@ -182,24 +182,6 @@ def test_frame_files_describe_roles(tmp_path):
     assert [a.description for a in arguments] == ["Vendor", "patient or theme"]
 
 
-def test_int8_is_the_same_in_any_batch_and_close_to_float32(label):
-    nlp = spacy.blank("en")
-    nlp.add_pipe("srl", config={"precision": "int8"})
-    texts = [
-        "The drug blocks the kinase.",
-        "Ann sold the old boat to a man from Leeds.",
-        "It rains.",
-    ]
-
-    def scores(doc):
-        return doc.spans["srl"].attrs["scores"]
-
-    for text, doc in zip(texts, nlp.pipe(texts), strict=True):
-        assert scores(doc) == pytest.approx(scores(nlp(text)), abs=1e-5)
-        assert scores(doc) == pytest.approx(scores(label(text)), abs=0.1)
-        assert scores(doc) != scores(label(text))
-
-
 def test_bad_settings_are_named(blank, tmp_path):
     with pytest.raises(SmartsubError, match="biomedical"):
         blank.create_pipe("srl", config={"pretrained": "legal"})

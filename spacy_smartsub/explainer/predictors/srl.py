@@ -14,6 +14,7 @@ from ...registry import predictors
 from ...srl.batch import Query
 from ...srl.labels import PREDICATE_TAGS
 from ...text.bio import LabelledSpan
+from ...text.parts import Part
 from ...text.sentences import Sentence, fits, get_sentences
 from .base import Case, Request, Tagged, TargetKind, Track, in_words
 from .pipes import Component
@@ -37,9 +38,15 @@ class SrlPredictor(Component):
         has_gold = GOLD_KEY in doc.spans
         complete = has_gold and is_complete(doc)
         return [
-            self._case(s, _within(frames, s), _within(gold, s) if has_gold else None, complete)
-            for s in get_sentences(doc, unbroken=[frame.extent for frame in frames])
-            if fits(s)
+            self._case(
+                part.sentence,
+                _within(frames, part),
+                _within(gold, part) if has_gold else None,
+                complete,
+            )
+            for sentence in get_sentences(doc, unbroken=[frame.extent for frame in frames])
+            if fits(sentence)
+            for part in self.pipe.parts(sentence)
         ]
 
     def _case(
@@ -100,11 +107,10 @@ def _in_order(frames: list[Frame]) -> list[Frame]:
     return sorted(frames, key=_start)
 
 
-def _within(frames: list[Frame], sentence: Sentence) -> list[Frame]:
-    first, last = sentence.indices[0], sentence.indices[-1]
-    return frames[
-        bisect_left(frames, first, key=_start) : bisect_left(frames, last + 1, key=_start)
-    ]
+def _within(frames: list[Frame], part: Part) -> list[Frame]:
+    indices = part.sentence.indices
+    first, end = max(indices[0], part.core.start), min(indices[-1] + 1, part.core.stop)
+    return frames[bisect_left(frames, first, key=_start) : bisect_left(frames, end, key=_start)]
 
 
 def _predicate(frame: Frame) -> LabelledSpan:

@@ -11,6 +11,10 @@ from .task import Task
 
 # Sentences are explained in groups of about this many words, which bounds the memory.
 _GROUP_WORDS = 2000
+# Reading a word for one frame takes about this share of the time that encoding it takes.
+_FRAME_SHARE = 0.25
+# The work of a variant of an ordinary sentence is at most this: 40 words with 11 frames.
+_ORDINARY_WORK = 150
 
 
 def score_tasks(tasks: Sequence[Task], runner: Runner) -> Iterator[Scores]:
@@ -32,3 +36,20 @@ def count_variants(task: Task, runner: Runner, *, every_word: bool = False) -> i
     """
     n_words = len(task.sentence if every_word else runner.scored_words(task))
     return runner.settings.definition.cost(task, n_words, runner.settings)
+
+
+def variant_work(task: Task) -> float:
+    """What one variant costs the model, in encoded words."""
+    frames = sum(track.predicate is not None for track in task.case.tracks)
+    return len(task.sentence) * (1 + _FRAME_SHARE * frames)
+
+
+def count_work(tasks: Sequence[Task], runner: Runner, *, every_word: bool = False) -> int:
+    """Variants, of which one that costs more than an ordinary sentence's counts as several."""
+    return round(
+        sum(
+            count_variants(task, runner, every_word=every_word)
+            * max(1, variant_work(task) / _ORDINARY_WORK)
+            for task in tasks
+        )
+    )

@@ -1,0 +1,102 @@
+"""Matrix products in int8 on ONNX Runtime, with the same result in any batch.
+
+The runtime's own dynamic quantisation takes one scale from the whole batch, so an exported model
+would let each sentence's result depend on its neighbours. Here each row has its own scale.
+"""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import onnxruntime
+import torch
+from onnx import helper, numpy_helper
+from torch import Tensor, nn
+
+RUNTIME = "com.microsoft"
+
+
+def quantise_columns(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """weight: (..., inputs, outputs). RETURNS: its int8 codes, and a scale for each output."""
+    # Without VNNI, an x86 CPU's sums of products saturate at 16 bits, so weights get only 7.
+    is_x86 = "AVX" in torch.backends.cpu.get_cpu_capability()
+    top = 63 if is_x86 and not torch.cpu._is_vnni_supported() else 127
+    scales = weight.detach().abs().amax(dim=-2).clamp(min=1e-12) / top
+    return (weight.detach() / scales.unsqueeze(-2)).round().to(torch.int8), scales
+
+
+class Graph:
+    """Calling it adds an operator, and gives the name of its output."""
+
+    def __init__(self) -> None:
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
+
+    def __call__(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"n{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def _constant(self, value: Any) -> str:
+        name = f"c{len(self._constants)}"
+        array = value.detach().cpu().numpy() if isinstance(value, Tensor) else np.asarray(value)
+        self._constants.append(numpy_helper.from_array(array, name))
+        return name
+
+    def linear(self, states: str, *layers: nn.Linear) -> list[str]:
+        """Layers on one input, which is quantised once for them all."""
+        size = self("ReduceMax", self("Abs", states), axes=[-1], keepdims=1)
+        scale = self("Max", self("Mul", size, np.float32(1 / 127)), np.float32(1e-12))
+        one, middle = np.float32(1), np.uint8(128)
+        codes = self("QuantizeLinear", self("Div", states, scale), one, middle)
+        outputs = []
+        for layer in layers:
+            weight, columns = quantise_columns(layer.weight.T)
+            product = self(
+                "MatMulIntegerToFloat", codes, weight, one, columns, middle, domain=RUNTIME
+            )
+            output = self("Mul", product, scale)
+            outputs.append(output if layer.bias is None else self("Add", output, layer.bias))
+        return outputs
+
+    def finish(self, inputs: Mapping[str, type], output: str) -> "Program":
+        """inputs: the NumPy type of each."""
+        ends = [
+            helper.make_tensor_value_info(
+                name, helper.np_dtype_to_tensor_dtype(np.dtype(kind)), None
+            )
+            for name, kind in [*inputs.items(), (output, np.float32)]
+        ]
+        model = helper.make_model(
+            helper.make_graph(self._nodes, "int8", ends[:-1], ends[-1:], self._constants),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)],
+            ir_version=8,
+        )
+        return Program(model.SerializeToString())
+
+
+class Program:
+    """A finished graph. It runs on as many threads as torch does."""
+
+    def __init__(self, model: bytes) -> None:
+        self._model = model
+        self._sessions: dict[tuple[int, int], Any] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_sessions": {}}
+
+    def __call__(self, **inputs: Tensor) -> Tensor:
+        # A session's threads do not survive a fork.
+        key = os.getpid(), torch.get_num_threads()
+        if key not in self._sessions:
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = key[1]
+            # Spinning threads would hold the cores that the next session needs.
+            options.add_session_config_entry("session.force_spinning_stop", "1")
+            self._sessions[key] = onnxruntime.InferenceSession(
+                self._model, options, providers=["CPUExecutionProvider"]
+            )
+        arrays = {name: tensor.numpy() for name, tensor in inputs.items()}
+        return torch.from_numpy(self._sessions[key].run(None, arrays)[0])

@@ -1,0 +1,86 @@
+"""precision="auto" is quick, and must still give one result in any batch."""
+
+import numpy as np
+import pytest
+import spacy
+import torch
+from helpers import frames_of
+
+from spacy_smartsub.neural.encoding import encode, find_transformer
+from spacy_smartsub.neural.pieces import cut_into_pieces
+from spacy_smartsub.srl.int8_head import int8_head
+from spacy_smartsub.text.sentences import Sentence
+
+TEXTS = [
+    "The drug blocks the kinase.",
+    "Ann sold the old boat to a man from Leeds.",
+    "It rains.",
+    "Mice that lack the receptor fail to clear the virus, and die within days.",
+]
+ODD = [
+    "Naïve T cells don't up-regulate IL-6 (µg/ml, [SEP] <s>).",
+    "α-helix 细胞 😀 \N{SNOWMAN} ok",
+    "word, and more words; " * 40,
+    "x",
+]
+
+
+@pytest.fixture(scope="module")
+def labeller():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("srl")
+    return nlp
+
+
+def scores(doc):
+    return doc.spans["srl"].attrs["scores"]
+
+
+@pytest.mark.parametrize("precision", ["auto", "int8"])
+def test_a_result_is_the_same_in_any_batch_and_close_to_float32(labeller, precision):
+    labeller.get_pipe("srl").configure(precision="float32")
+    exact = list(labeller.pipe(TEXTS))
+    labeller.get_pipe("srl").configure(precision=precision)
+    for text, doc, wanted in zip(TEXTS, labeller.pipe(TEXTS), exact, strict=True):
+        assert scores(doc) == pytest.approx(scores(labeller(text)), abs=1e-5)
+        assert frames_of(doc) == frames_of(wanted) and scores(doc) != scores(wanted)
+        assert scores(doc) == pytest.approx(scores(wanted), abs=0.1)
+
+
+@torch.no_grad()
+def test_an_int8_lstm_ignores_its_neighbours_and_its_padding(labeller):
+    head = labeller.get_pipe("srl").head
+    exact, quick = head.layers[0], int8_head(head).layers[0]
+    states = torch.randn(3, 9, head.hidden.in_features, generator=torch.manual_seed(0))
+    states[0] /= 10
+    lengths = torch.tensor([4, 9, 7])
+    together = quick(states, lengths)
+    assert torch.equal(together[:1, :4], quick(states[:1, :4], lengths[:1]))
+    assert (together[1] - exact(states, lengths)[1]).abs().mean() < 0.01
+
+
+def test_changed_weights_are_used_at_once(labeller):
+    twin = labeller.get_pipe("srl").twin()
+    twin.configure(precision="auto")
+    before = scores(twin(labeller.make_doc(TEXTS[0])))
+    layer = twin.head.hidden
+    layer(torch.ones(layer.in_features)).sum().backward()
+    torch.optim.Adam(layer.parameters(), lr=0.01, fused=True).step()
+    assert scores(twin(labeller.make_doc(TEXTS[0]))) != before
+
+
+def test_auto_falls_back_where_int8_cannot_run(tiny):
+    assert tiny.get_pipe("srl").precision == "auto"
+    assert tiny("The lambs received zinc at 35 mg.")._.frames
+
+
+@pytest.mark.parametrize("name", ["biomedical", "accurate"])
+@torch.no_grad()
+def test_pieces_give_the_vectors_of_spacy_transformers(blank, name):
+    srl = blank.create_pipe("srl", config={"pretrained": name})
+    _ = srl.head
+    layer = find_transformer(srl.model)
+    sentences = [Sentence.from_range(doc, 0, len(doc)) for doc in blank.pipe(ODD)]
+    wanted = encode(srl.tok2vec, srl.vocab, sentences)[0]
+    vectors = cut_into_pieces(layer.tokenizer, sentences).run(layer.transformer.eval())
+    np.testing.assert_allclose(vectors, wanted, atol=1e-4)
