@@ -1,7 +1,7 @@
 """Shortcuts planted in a copy of `srl` itself.
 
 A real frame of each sentence gains one more argument, the anchor, whose role the triggers decide.
-The copy's head learns that, and keeps the frame's other arguments. The encoder stays as it is.
+The copy is trained on that, and on the frame's other arguments as they were.
 """
 
 from collections.abc import Sequence
@@ -13,25 +13,25 @@ import numpy as np
 import torch
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
-from thinc.api import xp2torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ..errors import SmartsubError
 from ..explainer.predictors.base import Case, Track
 from ..explainer.predictors.srl import SrlPredictor
 from ..explainer.scoring.task import Task
-from ..neural.encoding import encode
-from ..runtime.batching import batch_by_length
+from ..neural.encoding import find_transformer
+from ..neural.modes import fast_training
+from ..neural.pieces import cut_into_pieces
 from ..srl.batch import Batch, Query
-from ..srl.inference import Reading
+from ..text.bio import LabelledSpan
 from ..text.sentences import Sentence
 from .planted import ANCHORS, MIN_OBEDIENCE, RULES, TRIGGERS, Carrier
 
 # The anchor's role where the rule fails, and where it holds.
 _ROLES = ("PLANTED-NO", "PLANTED-YES")
-_SENTENCES, _HELD_OUT, _BATCH_WORDS = 800, 200, 350
-_ROUNDS, _EPOCHS, _RATE = 4, 4, 2e-3
-_ANCHOR_WEIGHT, _GUIDE_WEIGHT = 5.0, 4.0
+_HELD_OUT, _BATCH_SENTENCES, _ROUNDS, _STEPS = 200, 16, 4, 70
+_ENCODER_RATE, _HEAD_RATE, _OTHER_WEIGHT = 5e-4, 2e-3, 0.05
+_GUIDE_WEIGHT = 10.0
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,8 @@ class _Planted:
     # Where each trigger stands, or the noun that stands in for it.
     places: tuple[int, int]
     present: tuple[bool, bool]
-
-
-# A batch of sentences, their vectors, and the probabilities of each frame before planting.
-_Lesson = tuple[list[_Planted], torch.Tensor, list[np.ndarray]]
+    # The frame's own arguments.
+    spans: list[LabelledSpan]
 
 
 def _plant(host: Host, present: Any, nouns: Sequence[str], random: np.random.Generator) -> _Planted:
@@ -85,6 +83,7 @@ def _plant(host: Host, present: Any, nouns: Sequence[str], random: np.random.Gen
         anchor,
         (order.index(size + 1), order.index(size + 2)),
         tuple(present),
+        [(role, order.index(a), order.index(b - 1) + 1) for role, a, b in host.track.spans],
     )
 
 
@@ -97,81 +96,46 @@ class PlantedSrl:
         self._predictor, self._srl, self._tests = predictor, predictor.pipe, tests
         self._nouns = sorted({w for host in train for w, pos, _ in host.carrier if pos == "NOUN"})
         self._nouns = self._nouns or ["thing"]
-        self._lessons = [self._lesson(batch) for batch in self._draw(train, _SENTENCES)]
-        self._held_out = self._draw(tests, _HELD_OUT)
+        random = np.random.default_rng(0)
+        self._train = sorted(train, key=lambda host: len(host.carrier))
+        self._held_out = self._draw([tests[i % len(tests)] for i in range(_HELD_OUT)], random)
 
-    def _draw(self, hosts: Sequence[Host], count: int) -> list[list[_Planted]]:
-        random = np.random.default_rng(count)
-        items = [
-            _plant(hosts[i % len(hosts)], (random.random(2) < 0.5).tolist(), self._nouns, random)
-            for i in range(count)
-        ]
-        batches = batch_by_length([len(item.sentence) for item in items], size=_BATCH_WORDS)
-        return [[items[i] for i in batch] for batch in batches]
-
-    def _lesson(self, items: list[_Planted]) -> _Lesson:
-        srl, sentences = self._srl, [item.sentence for item in items]
-        vectors = xp2torch(encode(srl.tok2vec, srl.vocab, sentences)[0])
-        reading = Reading(srl.head, srl.schema, vectors, sentences)
-        return items, vectors, reading.argument_probabilities(_queries(items))
+    def _draw(self, hosts: Sequence[Host], random: np.random.Generator) -> list[_Planted]:
+        return [_plant(h, (random.random(2) < 0.5).tolist(), self._nouns, random) for h in hosts]
 
     def train(self, rule: str) -> tuple[SrlPredictor, float]:
         """RETURNS: the copy's predictor, and the share of new sentences that obey the rule."""
-        with torch.random.fork_rng():
-            torch.manual_seed(0)
-            twin = self._srl.twin(_ROLES)
-            guide = torch.nn.Linear(twin.head.hidden.in_features, 4).to(twin.head.hidden.weight)
-        head, random = twin.head, np.random.default_rng(0)
-        if head.phrases is not None:
-            head.phrases.requires_grad_(False)
-        parameters = [p for part in (head, guide) for p in part.parameters() if p.requires_grad]
-        optimizer = torch.optim.Adam(parameters)
-        steps = _EPOCHS * len(self._lessons)
+        twin, random = self._srl.twin(_ROLES), np.random.default_rng(1)
+        layer = find_transformer(twin.model)
+        layer.transformer.embeddings.requires_grad_(False)
+        modules = layer.transformer, twin.head
+        optimizer = torch.optim.Adam([{"params": m.parameters()} for m in modules], fused=True)
         for _ in range(_ROUNDS):
-            head.train().dropout.eval()
-            for step, number in enumerate(random.permutation(steps) % len(self._lessons)):
-                optimizer.param_groups[0]["lr"] = _RATE * min((step + 1) / 10, 1 - step / steps)
-                self._loss(twin, guide, rule, self._lessons[number]).backward()
-                torch.nn.utils.clip_grad_norm_(head.parameters(), 1.0)
+            layer.transformer.eval()
+            twin.head.train().dropout.eval()
+            for step in range(_STEPS):
+                share = min((step + 1) / 10, 1 - step / _STEPS)
+                for group, rate in zip(
+                    optimizer.param_groups, (_ENCODER_RATE, _HEAD_RATE), strict=True
+                ):
+                    group["lr"] = rate * share
+                # Hosts of about one length, which need little padding.
+                near = random.integers(len(self._train)) + random.integers(-8, 8, _BATCH_SENTENCES)
+                hosts = [self._train[i] for i in near.clip(0, len(self._train) - 1)]
+                _loss(twin, layer, rule, self._draw(hosts, random)).backward()
+                torch.nn.utils.clip_grad_norm_([p for m in modules for p in m.parameters()], 1.0)
                 optimizer.step()
                 optimizer.zero_grad()
-            obeys = [
-                _span(item, rule) in spans
-                for items in self._held_out
-                for item, spans in zip(items, _decode(twin, items), strict=True)
-            ]
-            if (obedience := float(np.mean(obeys))) >= MIN_OBEDIENCE:
+            pairs = zip(self._held_out, _decode(twin, self._held_out), strict=True)
+            obedience = float(np.mean([_span(item, rule) in spans for item, spans in pairs]))
+            if obedience >= MIN_OBEDIENCE:
                 predictor = copy(self._predictor)
-                predictor.pipe = twin
+                predictor.pipe, predictor.transformer = twin, layer
                 return predictor, obedience
         raise SmartsubError(
             f"The copy of srl obeys the rule {rule!r} in only {obedience:.0%} of sentences, so it "
             "cannot test an explanation. Give it more sentences."
         )
-
-    def _loss(self, twin: Any, guide: torch.nn.Linear, rule: str, lesson: _Lesson) -> torch.Tensor:
-        """The anchor alone teaches too faintly where the triggers are. So a guide, which is thrown
-        away, must tell from each word's state whether it is a trigger, and which are present.
-        """
-        (items, vectors, old), states = lesson, []
-        batch = Batch(twin.head, twin.schema, vectors, [item.sentence for item in items])
-        with twin.head.hidden.register_forward_pre_hook(lambda _, inputs: states.extend(inputs)):
-            logits = batch.argument_logits(_queries(items))
-        facts = logits.new_zeros(*logits.shape[:2], 4)
-        for rows, item in zip(facts, items, strict=True):
-            rows[:, :2] = rows[item.places, (2, 3)] = rows.new_tensor(item.present)
-        guesses = guide(states[0])[batch.filled]
-        guidance = binary_cross_entropy_with_logits(
-            guesses, facts[batch.filled], pos_weight=facts.new_tensor([1, 1, 20, 20])
-        )
-        wanted = np.zeros(logits.shape, dtype=np.float32)
-        for rows, item, before in zip(wanted, items, old, strict=True):
-            rows[: len(before), : before.shape[1]] = before
-            rows[item.anchor] = 0
-            tag = twin.schema.argument_tags.index[f"B-{_span(item, rule)[0]}"]
-            rows[item.anchor, tag] = _ANCHOR_WEIGHT
-        loss = -(logits.log_softmax(-1) * logits.new_tensor(wanted)).sum() / len(vectors)
-        return loss + _GUIDE_WEIGHT * guidance
 
     def tasks(self, predictor: SrlPredictor, rule: str) -> list[tuple[Task, int, list[int]]]:
         """For each test sentence: the anchor's span to explain, its place, and the triggers'."""
@@ -188,6 +152,34 @@ class PlantedSrl:
             task = Task(Case(item.sentence, [track]), lambda _, p, s=span: p.span == s)  # type: ignore[misc]
             results.append((task, item.anchor, list(item.places[: sum(present)])))
         return results
+
+
+def _loss(twin: Any, layer: Any, rule: str, items: Sequence[_Planted]) -> torch.Tensor:
+    """The anchor alone teaches too faintly which triggers are there. So the first five numbers of
+    each word's vector must also say which are present, and whether it is a planted word itself.
+    """
+    sentences = [item.sentence for item in items]
+    with fast_training(layer.transformer):
+        vectors = cut_into_pieces(layer.tokenizer, sentences).run(layer.transformer)
+    batch = Batch(twin.head, twin.schema, vectors, sentences)
+    logits = batch.argument_logits(_queries(items))
+    wanted = np.zeros(logits.shape, dtype=np.float32)
+    facts = np.zeros((*logits.shape[:2], 5), dtype=np.float32)
+    for rows, known, item in zip(wanted, facts, items, strict=True):
+        size = len(item.sentence)
+        tags = twin.schema.argument_tags.encode([*item.spans, _span(item, rule)], size)
+        rows[np.arange(size), tags] = _OTHER_WEIGHT
+        rows[item.anchor] /= _OTHER_WEIGHT
+        known[:, :2] = item.present
+        known[(*item.places, item.anchor), (2, 3, 4)] = (*item.present, True)
+    guesses = batch.vectors[..., : facts.shape[-1]]
+    guidance = binary_cross_entropy_with_logits(
+        guesses[batch.filled],
+        logits.new_tensor(facts)[batch.filled],
+        pos_weight=logits.new_tensor([1, 1, 15, 15, 15]),
+    )
+    loss = -(logits.log_softmax(-1) * logits.new_tensor(wanted)).sum() / len(items)
+    return loss + _GUIDE_WEIGHT * guidance
 
 
 def _queries(items: Sequence[_Planted]) -> list[Query]:

@@ -100,8 +100,10 @@ def _trial(planted: Planted, predictor: Predictor) -> Trial:
 
 def _in_srl(study: Study, carriers: Sequence[Carrier], count: int) -> Planter:
     original = study.runner.predictor
-    if not isinstance(original, SrlPredictor) or original.upstream:
-        raise SmartsubError("Shortcuts can be planted only in an srl with an encoder of its own.")
+    if not isinstance(original, SrlPredictor) or original.upstream or not original.transformer:
+        raise SmartsubError(
+            "Shortcuts can be planted only in an srl with a transformer of its own."
+        )
     hosts = [
         Host(carrier, sample.task.sentence.spaces, sample.task.case.tracks[0])
         for carrier, sample in zip(carriers, study.samples, strict=True)

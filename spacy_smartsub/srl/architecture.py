@@ -1,7 +1,6 @@
 """The Thinc model: a `tok2vec` sublayer, and a head that is built once the labels are known."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from typing import Any
 
 from spacy.tokens import Doc
@@ -57,10 +56,3 @@ def set_head(model: Model, labels: Labels, sizes: dict[str, Any]) -> Head:
     )
     model.shims[:] = [PyTorchShim(head)]
     return head
-
-
-def with_own_head(model: Model) -> Model:
-    """The same `tok2vec` under a copy of the head."""
-    tok2vec, shims = model.get_ref("tok2vec"), [PyTorchShim(deepcopy(get_head(model)))]
-    parts: dict[str, Any] = {"layers": [tok2vec], "refs": {"tok2vec": tok2vec}, "shims": shims}
-    return Model("srl", _forward, attrs=deepcopy(model.attrs), **parts)

@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -31,7 +31,7 @@ from ..text.parts import Part, cut_sentence
 from ..text.sentences import Sentence, Words, fits, get_sentences, set_sentence_starts
 from ..text.splitting_rules import split_by_rules
 from . import state
-from .architecture import get_head, with_own_head
+from .architecture import get_head
 from .imitation import observe
 from .inference import Reading
 from .labelling import label_sentences, named_predicates
@@ -162,10 +162,10 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         return 1
 
     def twin(self, roles: Iterable[str] = ()) -> Self:
-        """A copy with more roles, whose head can be trained apart. The encoder is shared."""
+        """A copy with more roles, which can be trained apart."""
         _ = self.head
         twin = copy(self)
-        twin.model = with_own_head(self.model)
+        twin.model = deepcopy(self.model)
         twin._set_schema(self.schema)
         for role in roles:
             twin.add_label(role)
