@@ -24,6 +24,8 @@ vars:
   lime_samples: 1000
   # Sentences of CRAFT's test articles for `fluent-edits`.
   edits: 200
+  planted: 20
+  max_words: 20
   # The TaSc study. A limit of 0 uses all of SST-2.
   tasc_encoders: lstm,gru,cnn,mlp,transformer
   tasc_epochs: 6
@@ -34,10 +36,11 @@ vars:
   tasc_initial_score: 1.0
 
 workflows:
-  all: [fetch, convert, train, first, lexicon, label, default, ship, evaluate, package]
+  all: [fetch, convert, train, first, lexicon, label, student, relabel, default, ship, evaluate, package]
   # The same from the package's own copy of the first model.
-  rebuild: [fetch, convert, lexicon, label, default, ship]
-  teacher: [fetch, convert, label, teacher-train]
+  rebuild: [fetch, convert, lexicon, label, student, relabel, default, ship]
+  # After `rebuild`, and best on a GPU.
+  teacher: [teacher-train, distil]
   faithfulness: [fetch, fluent-edits]
   quickstart: [sample-fetch, sample-convert, sample-train, sample-candidates, sample-evaluate, sample-package]
   reproduce: [fetch, split-pasbio, substitution-study]
@@ -77,12 +80,22 @@ commands:
   - name: label
     help: Label CRAFT and GENIA with the first model, within their trees.
     script:
-      - python -m spacy_smartsub build label --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
+      - python -m spacy_smartsub build label --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+
+  - name: student
+    help: Train the first model further, on the labelled trees and the gold corpora.
+    script:
+      - python -m spacy_smartsub build student --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+
+  - name: relabel
+    help: Label the trees again, with the student.
+    script:
+      - python -m spacy_smartsub build relabel --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
 
   - name: default
-    help: Train the default model on the labelled trees and the gold corpora.
+    help: Train the student on its own labels and the gold corpora.
     script:
-      - python -m spacy_smartsub build default --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
+      - python -m spacy_smartsub build default --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
 
   - name: ship
     help: Build the candidate table, and write work/weights for the package and work/pipeline to use.
@@ -92,8 +105,13 @@ commands:
   - name: teacher-train
     help: Train a larger model, with adapters on roberta-base.
     script:
-      - python -m spacy_smartsub build teacher-gold --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
-      - python -m spacy_smartsub build teacher-trees --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
+      - python -m spacy_smartsub build teacher-gold --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+      - python -m spacy_smartsub build teacher-trees --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+
+  - name: distil
+    help: Train the default model on the larger one's probabilities, unlabelled articles included.
+    script:
+      - python -m spacy_smartsub build distilled --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
 
   - name: candidates
     help: Build the table of substitutes with the trained encoder, and add the explainer.
@@ -174,13 +192,14 @@ commands:
         --gpu-id ${vars.gpu_id}
 
   - name: fluent-edits
-    help: Compare the explanation methods under fluent edits, on CRAFT's test articles.
+    help: Compare the explanation methods under fluent edits and planted shortcuts, on CRAFT's test articles.
     script:
       - >-
-        python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/data/craft${vars.quote} --no-accuracy --max-words 30
-        --model general --precision int8 --sentences 0 --removal-sentences 0
-        --edit-sentences ${vars.edits} --method smart --method smart:2 --method mask --method delete
-        --method shap --method lime:300 --cache ${vars.quote}${vars.work}/cache${vars.quote} --output ${vars.quote}${vars.work}/fluent-edits.json${vars.quote}
+        python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/data/craft${vars.quote} --no-accuracy
+        --max-words ${vars.max_words} --model general --sentences 0 --removal-sentences 0
+        --edit-sentences ${vars.edits} --planted-sentences ${vars.planted}
+        --method smart --method smart:2 --method mask --method delete --method shap --method lime:300
+        --cache ${vars.quote}${vars.work}/cache${vars.quote} --output ${vars.quote}${vars.work}/faithfulness.json${vars.quote}
 
   - name: tasc-study
     help: Train attention classifiers on SST-2, with and without TaSc, and compare their rankings.

@@ -95,7 +95,6 @@ def main():
         "default": (default, 1),
         "default, two threads": (default, 2),
         "default, float32": (Contestant("biomedical", {"components.srl.precision": "float32"}), 1),
-        "accurate": (Contestant("accurate"), 1),
         "en_core_web_sm": (Contestant("en_core_web_sm"), 1),
     }
     labelling = race(entries, texts, explain=False)
@@ -109,7 +108,7 @@ def main():
         f"share of the int8 product's {rate / 1e9:.0f} billion operations a second", f"{share:.0%}"
     )
 
-    del entries["en_core_web_sm"], entries["accurate"], entries["default, float32"]
+    del entries["en_core_web_sm"], entries["default, float32"]
     explaining = race(entries, texts[: options.explained], explain=True)
     show("labelling and explaining", "seconds a sentence", "against release 0.1")
     for name, total in explaining.items():

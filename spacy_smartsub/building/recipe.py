@@ -3,7 +3,9 @@
 import math
 import shutil
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +36,6 @@ from .starts import load_packed, start_student, start_teacher
 from .tree_labels import label_trees
 
 FIRST = "first"
-_TEACHERS = ("teacher-gold", "teacher-trees")
-_STAND_INS = {FIRST: pretrained.FIRST, **dict.fromkeys(_TEACHERS, pretrained.MODELS["accurate"])}
 
 
 @dataclass(frozen=True)
@@ -55,17 +55,17 @@ class Recipe:
 
     def run(self, step: str) -> Path:
         """RETURNS: where its result lies."""
-        steps = {
+        steps: dict[str, Callable[[], Path]] = {
             FIRST: self.pack_first,
             "roles": self.describe_roles,
             "splitter": self.split,
-            "label": self.label,
+            **{name: partial(self.label, name) for name in self.config["labels"]},
+            **{name: partial(self.train, name) for name in self.config["stages"]},
             "ship": self.ship,
         }
-        if step not in steps and step not in self.config["stages"]:
-            names = ", ".join([*steps, *self.config["stages"]])
-            raise SmartsubError(f"Unknown step {step!r}. Choose from {names}.")
-        return steps[step]() if step in steps else self.train(step)
+        if step not in steps:
+            raise SmartsubError(f"Unknown step {step!r}. Choose from {', '.join(steps)}.")
+        return steps[step]()
 
     @property
     def data(self) -> Path:
@@ -77,12 +77,10 @@ class Recipe:
 
     def weights(self, name: str) -> Path:
         folder = self.work / "models" / name
-        if not is_packed(folder) and (shipped := _STAND_INS.get(name)):
-            message = (
-                f"{folder}: holds no weights, so the package's own {shipped.name!r} stands in."
-            )
+        if not is_packed(folder) and name == FIRST:
+            message = f"{folder}: holds no weights, so the package's own copy stands in."
             warnings.warn(message, SmartsubWarning, stacklevel=2)
-            return shipped
+            return pretrained.FIRST
         if not is_packed(folder):
             raise SmartsubError(f"{folder}: holds no weights yet. Run the step {name!r} first.")
         return folder
@@ -93,9 +91,9 @@ class Recipe:
         pack_pretrained(srl.model, srl.schema, output := self.work / "models" / FIRST, bits=4)
         return output
 
-    def label(self) -> Path:
+    def label(self, step: str) -> Path:
         """Write CRAFT's training articles and GENIA with model-labelled frames."""
-        settings = self.config["label"]
+        settings = self.config["labels"][step]
         nlp, srl = load_packed(self.weights(settings["model"]))
         files = [path for split in ("dev", "test") for path in (self.corpus / split).iterdir()]
         held_out = [doc.text for path in files for doc in read_docbin(path, nlp.vocab)]
@@ -105,7 +103,7 @@ class Recipe:
             for roleset in read_rolesets(self.data / "propbank-frames", on_drop=lambda _: None)
         }
         for name, words in settings["words"].items():
-            output = self.corpus / "trees" / f"{name}.spacy"
+            output = self.corpus / settings["folder"] / f"{name}.spacy"
             if output.exists():
                 continue
             items = take_trees(
@@ -115,7 +113,7 @@ class Recipe:
             lexicon = Lexicon(srl.schema, complete, (tree for tree, _ in items))
             label_trees(srl, items, lexicon, rolesets, progress=self.progress)
             write_docbin(output, (doc for _, doc in items))
-        return self.corpus / "trees"
+        return self.corpus / settings["folder"]
 
     def split(self) -> Path:
         """Train the sentence splitter."""
@@ -133,9 +131,9 @@ class Recipe:
         return output
 
     def _start(self, name: str) -> tuple[Language, SemanticRoleLabeller]:
-        if name == "teacher":
+        if name == "large":
             return start_teacher(self.weights(FIRST), self.corpus, **self.config[name])
-        if name == "student":
+        if name == "small":
             return start_student(self.weights(FIRST), self.corpus, **self.config[name])
         return load_packed(self.weights(name), keep_adapters=True)
 
@@ -163,7 +161,6 @@ class Recipe:
         """Write the weights and a new candidate table, for the package and as a pipeline."""
         output = self.work / "weights"
         shutil.copytree(self.weights(FIRST), output / FIRST, dirs_exist_ok=True)
-        shutil.copytree(self.weights(_TEACHERS[-1]), output / "accurate", dirs_exist_ok=True)
         student = load_packed(self.weights("default"))[1]
         pack_pretrained(student.model, student.schema, output, bits=4)
         nlp = spacy.blank("en")

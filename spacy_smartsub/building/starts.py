@@ -32,12 +32,12 @@ def load_packed(
 
 
 def start_student(
-    first: Path, corpus: Path, *, phrase_width: int, depth: int
+    first: Path, corpus: Path, *, phrase_width: int
 ) -> tuple[Language, SemanticRoleLabeller]:
     """The first model, with every role of the gold corpora and a layer that learns phrases."""
     nlp, srl = load_packed(first)
     masc = read_docbin(corpus / "train" / "masc.spacy", nlp.vocab)
-    srl.model.attrs["head_sizes"] |= {"phrase_width": phrase_width, "depth": depth}
+    srl.model.attrs["head_sizes"]["phrase_width"] = phrase_width
     for role in sorted({span.label_ for doc in masc for span in doc.spans["srl"]}):
         srl.add_label(role)
     old = srl.head
@@ -51,7 +51,6 @@ def start_teacher(
     corpus: Path,
     *,
     phrase_width: int,
-    depth: int,
     encoder: str,
     layers: int,
     frozen_layers: int,
@@ -62,7 +61,7 @@ def start_teacher(
     A least-squares map from its word vectors to the first model's lets that model's head read
     them from the first step, so the teacher need not learn the rolesets again.
     """
-    nlp, srl = start_student(first, corpus, phrase_width=phrase_width, depth=depth)
+    nlp, srl = start_student(first, corpus, phrase_width=phrase_width)
     docs = list(read_docbin(corpus / "train" / "ewt.spacy", nlp.vocab))
     spread = docs[:: max(1, len(docs) // _FITTING_SENTENCES)]
     sentences = [Sentence.from_range(doc, 0, len(doc)) for doc in spread]

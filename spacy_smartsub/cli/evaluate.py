@@ -43,7 +43,7 @@ def evaluate(
         int, Option(min=0, help="Sentences for fluent edits, which download roberta-base.")
     ] = 0,
     planted_sentences: Annotated[
-        int, Option(min=0, help="Sentences for shortcuts planted in a copy of srl itself.")
+        int, Option(min=0, help="Sentences for the shortcuts, which are then planted in srl too.")
     ] = 0,
     cache: Annotated[Path, Option(help="Where explanations are kept between runs.")] = Path(
         ".smartsub_cache"
@@ -103,10 +103,10 @@ def evaluate(
             stability=stability,
         )
         print_lines(tables.comparison_tables(result["methods"]))
-        if shortcuts and removal_sentences:
-            result["shortcuts"] = score_shortcuts(study, chosen, removal_sentences)
+        if shortcuts and (count := planted_sentences or removal_sentences):
+            result["shortcuts"] = score_shortcuts(study, chosen, count)
             print_lines(tables.shortcut_tables(result["shortcuts"]))
-        if planted_sentences:
+        if shortcuts and planted_sentences:
             result["srl_shortcuts"] = score_shortcuts(study, chosen, planted_sentences, in_srl=True)
             print_lines(tables.shortcut_tables(result["srl_shortcuts"], "srl"))
     if output is not None:

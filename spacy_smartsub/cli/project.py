@@ -57,7 +57,7 @@ def prepare(
 @shared.command()
 def build(
     step: Annotated[
-        str, Argument(help="first, roles, splitter, label, ship, or a stage of the recipe.")
+        str, Argument(help="first, roles, splitter, ship, or a labelling or stage of the recipe.")
     ],
     work: Annotated[Path, Option(help="Holds `data` and `corpus`; gets `models`.")] = Path("work"),
     recipe: Annotated[Path, Option(help="The stages and sizes.")] = Path("configs/recipe.cfg"),

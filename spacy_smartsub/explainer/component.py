@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 from spacy.language import Language
@@ -231,6 +232,10 @@ class Explainer(SavedAsParts, Pipe):
         if _TABLE in saved:
             with parts.open(_TABLE) as data:
                 self.table = CandidateTable.from_bytes(data, f"{parts.where}/{_TABLE}")
+            if self.table.neighbours is None and not self.settings.samples:
+                # Saved with a table of format 1, when one default held for either scope.
+                samples = self.settings.definition.content_samples
+                self.settings = replace(self.settings, samples=samples)
         if any(name.startswith(_SPARE) for name in saved):
             self._source.spare = blank_default_encoder()
             self._source.spare.pipe.from_parts(parts.within(_SPARE))

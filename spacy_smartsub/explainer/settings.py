@@ -75,7 +75,8 @@ class Settings:
 
     @property
     def n_samples(self) -> int:
-        return self.samples or self.definition.samples
+        on_content = self.definition.content_samples if self.word_scope == "content" else None
+        return self.samples or on_content or self.definition.samples
 
     @property
     def word_scope(self) -> str:

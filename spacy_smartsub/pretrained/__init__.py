@@ -6,7 +6,7 @@ FOLDER = Path(__file__).parent / "weights"
 BASE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 DOMAINS = ("biomedical", "general")
 # The values of the setting `pretrained`, and where their weights lie.
-MODELS = {"biomedical": FOLDER, "general": FOLDER, "accurate": FOLDER / "accurate"}
+MODELS = {"biomedical": FOLDER, "general": FOLDER}
 # The model that the others were trained from. Candidate tables of format 1 were built with it.
 FIRST = FOLDER / "first"
 CANDIDATES = "candidates.safetensors"

@@ -71,9 +71,10 @@ class Labels:
         for name, aliases in self.rolesets.items():
             inventory, _, sense = name.partition(":")
             lemma = (sense.rpartition(".")[0] or sense).lower()
-            spellings = [re.sub("([iy])se$", r"\1ze", lemma), re.sub("([iy])ze$", r"\1se", lemma)]
+            varies = lemma.endswith(("ise", "ize", "yse", "yze"))
+            spellings = [lemma[:-2] + ending for ending in ("ze", "se") if varies]
             for alias in dict.fromkeys([lemma, *spellings, *aliases]):
-                word, *particles = re.split("[_ ]", alias)
+                word, *particles = alias.replace("_", " ").split(" ")
                 table.setdefault((inventory, word), []).append((self.sense_index[name], particles))
         return table
 

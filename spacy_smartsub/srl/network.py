@@ -171,5 +171,4 @@ class Head(nn.Module):
         """Copy the weights of a head with fewer labels; new labels keep their fresh rows."""
         weights = self.state_dict()
         for name, tensor in old.state_dict().items():
-            if name in weights:
-                weights[name][: len(tensor)] = tensor
+            weights[name][: len(tensor)] = tensor

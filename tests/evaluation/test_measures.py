@@ -113,6 +113,16 @@ def test_evaluate_runs_everything_and_resumes_from_its_cache(tmp_path):
     assert "Planted shortcuts" in again and again in first.out
 
 
+def test_a_shortcut_planted_in_srl_is_obeyed_and_found(tmp_path):
+    options = ["--sentences=0", "--removal-sentences=0", "--planted-sentences=4", "--no-accuracy"]
+    command = ["evaluate", SAMPLE / "train.jsonl", "--method=smart", *options, "--cache", tmp_path]
+    with mock.patch("spacy_smartsub.evaluation.shortcuts.RULES", ["either"]):
+        assert smartsub(*command, "--output", tmp_path / "result.json").code == 0
+    planted = json.loads((tmp_path / "result.json").read_text())["srl_shortcuts"]["either"]
+    precision = {name: m["precision"]["value"] for name, m in planted["methods"].items()}
+    assert planted["obedience"] >= 0.95 and precision["smart"] == 1 > precision["random ranking"]
+
+
 def test_fluent_edits_credit_the_top_word_that_has_edits():
     edits = {"words": [0, 2, 3], "changed": [[0, 0.75, 0.25]], "impact": [[0, 0.5, 0.1]]}
     assert judge(np.array([[0.0, 0.9, 0.5, 0.1]]), edits) == [(0.75, pytest.approx(1))]

@@ -8,6 +8,8 @@ from helpers import frames_of
 
 from spacy_smartsub.neural.encoding import encode, find_transformer
 from spacy_smartsub.neural.pieces import cut_into_pieces
+from spacy_smartsub.pretrained import BASE_ENCODER
+from spacy_smartsub.pretrained.base import load_base_encoder
 from spacy_smartsub.srl.int8_head import int8_head
 from spacy_smartsub.text.sentences import Sentence
 
@@ -74,12 +76,12 @@ def test_auto_falls_back_where_int8_cannot_run(tiny):
     assert tiny("The lambs received zinc at 35 mg.")._.frames
 
 
-@pytest.mark.parametrize("name", ["biomedical", "accurate"])
+@pytest.mark.parametrize("name", [BASE_ENCODER, "FacebookAI/roberta-base"])
 @torch.no_grad()
 def test_pieces_give_the_vectors_of_spacy_transformers(blank, name):
-    srl = blank.create_pipe("srl", config={"pretrained": name})
-    _ = srl.head
+    srl = blank.create_pipe("srl", config={"pretrained": None})
     layer = find_transformer(srl.model)
+    load_base_encoder(layer, name, num_hidden_layers=2)
     sentences = [Sentence.from_range(doc, 0, len(doc)) for doc in blank.pipe(ODD)]
     wanted = encode(srl.tok2vec, srl.vocab, sentences)[0]
     vectors = cut_into_pieces(layer.tokenizer, sentences).run(layer.transformer.eval())

@@ -19,6 +19,7 @@ class Method:
     """run: scores each task's words.
     cost: the most model calls for a task with so many scored words, its own sentence included.
     samples, scope: the defaults of those settings.
+    content_samples: the default under the scope "content", where it is another.
     seeded: whether another seed gives other scores.
     substitutes: for a method that picks words, the words for each place of a sentence.
     uses_table: whether those come from the candidate table, which a saved pipeline then carries.
@@ -35,6 +36,7 @@ class Method:
     uses_table: bool = False
     needs: tuple[str, str] | None = None
     reads: str | None = None
+    content_samples: int | None = None
 
     def check(self, runner: Runner) -> None:
         """Raise now what would fail every sentence."""

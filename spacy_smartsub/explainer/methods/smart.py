@@ -48,6 +48,16 @@ def agreeing(task: Task, runner: Runner) -> list[list[str]]:
     return runner.chooser.substitutes(task.sentence, runner.settings, "drawn")
 
 
+# Substitutes that fit are steadier than drawn ones, so that fewer are as good (measured on dev).
 methods.register(
-    "smart", func=Method(_run, _cost, samples=8, seeded=True, substitutes=agreeing, uses_table=True)
+    "smart",
+    func=Method(
+        _run,
+        _cost,
+        samples=6,
+        content_samples=8,
+        seeded=True,
+        substitutes=agreeing,
+        uses_table=True,
+    ),
 )
