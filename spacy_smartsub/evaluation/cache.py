@@ -10,7 +10,7 @@ from typing import Any
 from ..storage.files import write_text
 
 # Raise this when a change to a method would make stored results differ from fresh ones.
-FORMAT = 3
+FORMAT = 4
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ from .substitution.encoders import blank_default_encoder
 from .substitution.source import Source
 from .substitution.table import CandidateTable
 
-FORMAT = 1
+FORMAT = 2
 _TABLE = "candidates.safetensors"
 _SPARE = "default-"
 # Enough to fill the model's batches, and few enough that results come soon.
@@ -232,10 +232,9 @@ class Explainer(SavedAsParts, Pipe):
         if _TABLE in saved:
             with parts.open(_TABLE) as data:
                 self.table = CandidateTable.from_bytes(data, f"{parts.where}/{_TABLE}")
-            if self.table.neighbours is None and not self.settings.samples:
-                # Saved with a table of format 1, when one default held for either scope.
-                samples = self.settings.definition.content_samples
-                self.settings = replace(self.settings, samples=samples)
+        if cfg["format"] == 1 and not self.settings.samples:
+            # Then, `smart` had one default for either scope.
+            self.settings = replace(self.settings, samples=self.settings.definition.content_samples)
         if any(name.startswith(_SPARE) for name in saved):
             self._source.spare = blank_default_encoder()
             self._source.spare.pipe.from_parts(parts.within(_SPARE))

@@ -129,13 +129,14 @@ def test_deleting_a_predicate_empties_its_frame(explain_with):
     assert e.outcomes[1] == [[]] and e.impact[1] >= argument.score - 0.1
 
 
-def test_our_mask_is_special_and_a_typed_one_is_text(nlp, label):
+@pytest.mark.parametrize("precision", ["float32", "auto"])
+def test_our_mask_is_special_and_a_typed_one_is_text(nlp, label, precision, monkeypatch):
+    monkeypatch.setattr(nlp.get_pipe("srl"), "precision", precision)
     runner = nlp.get_pipe("smartsub_explainer").runner()
     (case,) = runner.predictor.cases(label("Zinc blocks [MASK] and [SEP]."))
     module, seen = runner.predictor.transformer.transformer, []
-    with module.register_forward_pre_hook(
-        lambda _, a, k: seen.append(k["input_ids"]), with_kwargs=True
-    ):
+    words = module.get_input_embeddings()
+    with words.register_forward_pre_hook(lambda _, inputs: seen.extend(inputs)):
         for variant in (unchanged(case.sentence), mask(case.sentence, [0], "[MASK]")):
             runner.predictor.predict([(case, variant)])
     plain, masked = (ids[0].tolist() for ids in seen)

@@ -89,7 +89,7 @@ def test_gold_is_carried_over_to_other_tokens(tiny, blank):
     )
     (targets,) = make_targets(Example(join_hyphens(doc), doc), labels)
     assert targets.sentence.words == ("Wild-type", "rats", "ran")
-    assert labels.argument_tags.spans(targets.frames[0][3][:2]) == [("ARG0", 0, 2)]
+    assert labels.argument_tags.spans(targets.frames[0].tags[:2]) == [("ARG0", 0, 2)]
 
 
 def test_pasbio_roles_take_the_columns_of_the_propbank_roles_that_they_resemble():

@@ -16,6 +16,8 @@ from ..scoring.task import Effects, Task
 
 # One word moves a prediction from the first Impact on, and a group of words from the second.
 ALONE, TOGETHER = 0.1, 0.25
+# Beside a word that has a weak effect alone, a group must all but undo the prediction.
+_BESIDE_WEAK = 0.75
 _MOST_PARTNERS = 3
 _SAMPLES = 3
 
@@ -51,9 +53,11 @@ def _search(task: Task, scores: Scores, row: int) -> Search:
     impact, inside = scores.impact[row], range(*task.predictions[row].words)
     if len(inside) == len(impact):  # A class of the whole text.
         inside = range(0)
-    idle = [i for i, words in enumerate(scores.substitutes) if words and i not in inside]
-    if len(idle) < 2 or impact[idle].max() >= ALONE:
+    outside = [i for i, words in enumerate(scores.substitutes) if words and i not in inside]
+    idle = [i for i in outside if impact[i] < ALONE]
+    if len(idle) < 2 or impact[outside].max() >= TOGETHER:
         return
+    enough_impact = TOGETHER if idle == outside else _BESIDE_WEAK
     # Partners often show faintly even alone, and the search ends soonest with them in front.
     idle.sort(key=lambda i: -round(impact[i], 5))
 
@@ -62,7 +66,7 @@ def _search(task: Task, scores: Scores, row: int) -> Search:
 
     def moves(words: Sequence[int]) -> Generator[list[Variant], Effects, bool]:
         effects = yield [substitute(task.sentence, edits(words), articles=True)]
-        return bool(effects.impact[0, row] >= TOGETHER)
+        return bool(effects.impact[0, row] >= enough_impact)
 
     if not (yield from moves(idle)):
         return
@@ -79,7 +83,7 @@ def _search(task: Task, scores: Scores, row: int) -> Search:
         del idle[low - 1 :]
     samples = [edits(sorted(group), sample) for sample in range(_SAMPLES)]
     effects = yield [substitute(task.sentence, sample, articles=True) for sample in samples]
-    if effects.impact[:, row].mean() >= TOGETHER:
+    if effects.impact[:, row].mean() >= enough_impact:
         for i in group:
             shares = (
                 values[:, row] / len(group) for values in (effects.impact, effects.usefulness)

@@ -71,9 +71,12 @@ def test_gold_and_the_choice_of_spans_move_no_shap_score():
 @pytest.mark.parametrize("method", ["smart", "shapley"])
 def test_the_standard_error_matches_the_spread_between_seeds(explain_with, method):
     text = "The mutant protein is rapidly degraded by nuclear enzymes."
+    if method == "smart":  # With three draws a word, one word can dominate a single sentence.
+        text += " Old mice given insulin lost weight. Loss of the gene blocks cell growth in vitro."
     runs = [explain_with(text, method=method, seed=seed)._.explanations for seed in range(6)]
     impact, errors = (
-        np.array([[getattr(e, k) for e in run] for run in runs]) for k in ("impact", "stderr")
+        np.array([np.concatenate([getattr(e, k) for e in run]) for run in runs])
+        for k in ("impact", "stderr")
     )
     ratio = np.sqrt(np.nansum(impact.var(axis=0, ddof=1)) / np.nansum((errors**2).mean(axis=0)))
     assert 0.5 < ratio < 2

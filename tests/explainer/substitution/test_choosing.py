@@ -82,7 +82,7 @@ def test_every_word_gets_substitutes_that_are_grammatical_there(chooser, label):
 
 def test_a_name_gets_ordinary_words(chooser, label):
     found = choose(chooser, label("Mice came from the Jackson Laboratory."))[4]
-    assert len(found) == 8 and not any(e.part_of_speech == "PROPN" for e in chooser.table.entries)
+    assert len(found) == 6 and not any(e.part_of_speech == "PROPN" for e in chooser.table.entries)
 
 
 def test_a_function_word_alone_in_its_class_borrows_words_of_its_tag(chooser, label):
