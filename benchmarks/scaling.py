@@ -64,10 +64,10 @@ def main():
     show("peak memory, ten times the documents", f"{large / small:.2f}x ({large:.0f} MB)")
 
     nlp = spacy_smartsub.load(config={"components.smartsub_explainer.method": options.method})
-    texts = texts[: options.sentences]
     nlp(texts[0])
     short, long = (seconds(partial(nlp, one_sentence(nlp, texts, n))) for n in (200, 600))
     show("time, a sentence of 600 words against 200", f"{long / short:.1f}x ({long:.0f} s)")
+    texts = texts[: options.sentences]
     tenths = seconds(lambda: [nlp("\n\n".join(texts[i::10])) for i in range(10)])
     whole = seconds(lambda: nlp("\n\n".join(texts)))
     show("time, a document ten times as long", f"{10 * whole / tenths:.1f}x")

@@ -29,7 +29,7 @@ def _export(module: Any) -> Program:
         inputs = graph.linear(states, attention.query, attention.key, attention.value)
         heads = module.config.num_attention_heads
         context = graph("MultiHeadAttention", *inputs, num_heads=heads, domain=RUNTIME)
-        states = add(states, *graph.linear(context, output.dense), output.LayerNorm)
+        states = add(states, graph.linear(context, output.dense)[0], output.LayerNorm)
         (hidden,) = graph.linear(states, layer.intermediate.dense)
         (update,) = graph.linear(graph("Gelu", hidden, domain=RUNTIME), layer.output.dense)
         states = add(states, update, layer.output.LayerNorm)

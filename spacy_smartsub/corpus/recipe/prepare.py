@@ -44,7 +44,7 @@ def prepare_corpora(
     sets["train/masc"] = list(islice(masc, limit))
     sets["train/templates"] = list(islice(make_template_docs(nlp), limit))
     texts = article_sentences(data, [doc.text for doc in held_out], limit)
-    sets["unlabelled/articles"] = list(nlp.tokenizer.pipe(texts))
+    sets["unlabelled/articles"] = list(map(nlp.make_doc, texts))
     for name, members in sets.items():
         write_docbin(output / f"{name}.spacy", members)
     # Unreadable files were reported with the examples.
