@@ -197,6 +197,11 @@ commands:
       - >-
         python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/data/craft${vars.quote} --no-accuracy
         --max-words ${vars.max_words} --model general --sentences 0 --removal-sentences 0
+        --edit-sentences ${vars.edits} --method smart
+        --cache ${vars.quote}${vars.work}/cache${vars.quote} --output ${vars.quote}${vars.work}/stability.json${vars.quote}
+      - >-
+        python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/data/craft${vars.quote} --no-accuracy --no-stability
+        --max-words ${vars.max_words} --model general --sentences 0 --removal-sentences 0
         --edit-sentences ${vars.edits} --planted-sentences ${vars.planted}
         --method smart --method smart:2 --method mask --method delete --method shap --method lime:300
         --cache ${vars.quote}${vars.work}/cache${vars.quote} --output ${vars.quote}${vars.work}/faithfulness.json${vars.quote}

@@ -124,3 +124,18 @@ def test_format_2_opens_whole():
     for new, stored in zip(fresh, record["explanations"], strict=True):
         assert (new.label, new.substitutes) == (stored["label"], stored["substitutes"])
         np.testing.assert_allclose(new.impact, np.array(stored["impact"], dtype=float), atol=1e-4)
+
+
+def test_the_rest_of_format_2_opens_whole(blank, tmp_path):
+    folder = STORED.with_name("format2")
+    pipeline = shutil.copytree(folder / "pipeline", tmp_path / "pipeline")
+    shutil.copytree(folder / "explainer", pipeline / "smartsub_explainer", dirs_exist_ok=True)
+    (stored,) = read_docbin(folder / "explained.spacy", blank.vocab)
+    fresh = spacy.load(pipeline)(stored.text)
+    assert frames_of(fresh) == frames_of(stored) != []
+    for new, old in zip(fresh._.explanations, stored._.explanations, strict=True):
+        assert new.substitutes == old.substitutes and new.settings["samples"] == 6
+        np.testing.assert_allclose(new.impact, old.impact, atol=1e-4)
+    report = smartsub("report", folder / "shards")
+    assert "of 1 documents" in report.out and (report.code, report.err) == (0, "")
+    assert spacy.load(folder / "tasc")("a good film").cats["POS"] > 0.7

@@ -19,7 +19,7 @@ from ..errors import SmartsubError
 from ..text.sentences import get_sentences
 from .evidence import gold_note, harmful_words, lead, outcome
 from .layout import Mark, Passage, Row, lay_out, merge_methods
-from .text import phrase, strength, visible, within_error
+from .text import Words, phrase, strength, visible, within_error
 
 _LEAST_SHOWN = 0.02
 
@@ -93,6 +93,7 @@ def environment() -> Environment:
     )
     helpers = (
         lay_out,
+        Words,
         phrase,
         gold_note,
         lead,

@@ -101,12 +101,3 @@ def merge_methods(records: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
         else:
             merged.append(record)
     return merged
-
-
-def spacing(record: Mapping[str, Any]) -> list[bool]:
-    """Whether whitespace follows each word in the record's text."""
-    text, position, spaces = record.get("text") or " ".join(record["words"]), 0, []
-    for word in record["words"]:
-        position = text.find(word, position) + len(word)
-        spaces.append(text[position : position + 1].isspace())
-    return spaces

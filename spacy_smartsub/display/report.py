@@ -16,6 +16,7 @@ from ..errors import SmartsubError, check_format
 from .evidence import NOTABLE, harmful_words, is_echo, verdict
 from .html import environment
 from .shortcuts import FAR, MIN_DOCUMENTS, Shortcuts
+from .text import Words
 
 BINS = 21
 SHOWN_WORDS, SHOWN_ROLES, SHOWN_ERRORS, SHOWN_SHORTCUTS = 8, 40, 20, 10
@@ -56,7 +57,7 @@ class Report:
 
     def add(self, record: Mapping[str, Any]) -> None:
         self.counts["documents"] += 1
-        excerpts, words = [], record["words"]
+        excerpts, words = [], Words(record)
         for e in record["explanations"]:
             self.method = self.method or e["method"]
             if e["method"] != self.method:

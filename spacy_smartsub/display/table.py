@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TextIO
 
 from .evidence import verdict
-from .text import phrase, visible
+from .text import Words, phrase, visible
 
 SPAN_COLUMNS = "document id target predicate label start end span score".split()
 WORD_COLUMNS = "method verdict token word in_span impact stderr usefulness substitutes".split()
@@ -45,18 +45,19 @@ def write_rows(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], stream
 
 
 def _span_rows(record: Mapping[str, Any]) -> Iterator[list[Any]]:
+    words = Words(record)
     for frame in record.get("frames", ()):
         about = [frame[key] for key in ("text", "lemma", "sense", "inventory")]
         parts = sorted([{**frame, "role": "V"}, *frame["arguments"]], key=lambda p: p["start"])
         for part in parts:
-            text = phrase(record["words"], part["start"], part["end"])
+            text = phrase(words, part["start"], part["end"])
             span = [part["role"], part["start"], part["end"], text, part["score"]]
             chars = [place[key] for place in (part, frame) for key in ("start_char", "end_char")]
             yield ["srl", frame["start"], *span, *about, *chars]
 
 
 def _word_rows(record: Mapping[str, Any]) -> Iterator[list[Any]]:
-    words = record["words"]
+    words = Words(record)
     for e in record.get("explanations", ()):
         span = [e[key] for key in ("target", "predicate", "label", "start", "end")]
         span += [phrase(words, e["start"], e["end"]), e["score"], e["method"], verdict(e)]

@@ -11,8 +11,8 @@ from rich.text import Text
 
 from ..annotation.schema import Record
 from .evidence import NOTABLE, gold_note, is_clear, lead
-from .layout import Mark, lay_out, spacing
-from .text import phrase, strength, visible
+from .layout import Mark, lay_out
+from .text import Words, phrase, strength, visible
 
 LEGEND = (
     "a -> b: what happens to the [span] with b in place of a. Impact: + supports the span, "
@@ -22,20 +22,18 @@ _POSITIVE, _NEGATIVE = (86, 160, 230), (240, 150, 50)
 
 
 def show_record(record: Mapping[str, Any], auxiliaries: bool = False) -> Iterator[RenderableType]:
-    words, spaces = record["words"], spacing(record)
+    words = Words(record)
     if "id" in record:
         yield Text(f"# {visible(record['id'])}", style="dim")
     for passage in lay_out(record, auxiliaries):
-        tokens = range(passage.start, passage.end)
-        text = "".join(visible(words[i]) + " " * spaces[i] for i in tokens if words[i].strip())
-        yield Text(text.strip(), style="bold")
+        yield Text(phrase(words, passage.start, passage.end), style="bold")
         if not passage.rows:
             yield Text("  (nothing found)", style="dim")
         for row in passage.rows.values():
             yield Text(f"  {visible(row.title)}", style="bold")
             for mark in row.ordered():
                 yield Padding(_heading(mark, words), (0, 0, 0, 4), expand=False)
-                for line in _evidence(mark, words, spaces):
+                for line in _evidence(mark, words):
                     yield Padding(line, (0, 0, 0, 6), expand=False)
         yield Text()
 
@@ -50,7 +48,7 @@ def _heading(mark: Mark, words: list[str]) -> Text:
     )
 
 
-def _evidence(mark: Mark, words: list[str], spaces: list[bool]) -> Iterator[Text]:
+def _evidence(mark: Mark, words: Words) -> Iterator[Text]:
     for e in mark.explanations:
         name = f"{visible(e['method'])} " * (len(mark.explanations) > 1)
         if line := lead(e, words):
@@ -60,11 +58,11 @@ def _evidence(mark: Mark, words: list[str], spaces: list[bool]) -> Iterator[Text
             ("usefulness", e["usefulness"], e["usefulness_stderr"]),
         ):
             if values and any(value is not None for value in values):
-                heat = _heat(e, values, errors or [None] * len(values), words, spaces)
+                heat = _heat(e, values, errors or [None] * len(values), words)
                 yield Text.assemble((f"{name}{measure}: ", "dim"), heat)
 
 
-def _heat(e: Record, values: Any, errors: Any, words: list[str], spaces: list[bool]) -> Text:
+def _heat(e: Record, values: Any, errors: Any, words: Words) -> Text:
     # Attention and gradients have no scale of their own.
     floor = NOTABLE * (1 if any(e["outcomes"]) else min(1, 4 * max(abs(v or 0) for v in values)))
     if not any(value and abs(value) >= floor for value in values):
@@ -84,7 +82,7 @@ def _heat(e: Record, values: Any, errors: Any, words: list[str], spaces: list[bo
             )
             style = "black on rgb({},{},{})".format(*colour)
             line.append(f"{visible(words[i])}({value:+.2f}{'~' * weak})", style)
-        line.append("]" * (i == e["end"] - 1) + " " * spaces[i])
+        line.append("]" * (i == e["end"] - 1) + " " * words.spaces[i])
     line.rstrip()
     return line
 

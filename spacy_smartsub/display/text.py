@@ -1,6 +1,8 @@
 """Users' text, made safe to show."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 # Controls, and the overrides that would reorder the text around them.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -11,8 +13,23 @@ def visible(text: object) -> str:
     return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
 
 
+class Words(list[str]):
+    """A record's words, and whether whitespace follows each in its text."""
+
+    def __init__(self, record: Mapping[str, Any]) -> None:
+        super().__init__(record["words"])
+        text, position = record.get("text") or " ".join(self), 0
+        self.spaces = []
+        for word in self:
+            position = text.find(word, position) + len(word)
+            self.spaces.append(text[position : position + 1].isspace())
+
+
 def phrase(words: list[str], start: int, end: int) -> str:
-    return visible(" ".join(word for word in words[start:end] if word.strip()))
+    """Spaced as in the text, where the words know how."""
+    spaces = words.spaces if isinstance(words, Words) else [True] * len(words)
+    pairs = zip(words[start:end], spaces[start:end], strict=True)
+    return visible("".join(word + " " * space for word, space in pairs if word.strip()).rstrip())
 
 
 def strength(value: float) -> float:

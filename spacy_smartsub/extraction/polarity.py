@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spacy.tokens import Span, Token
 
-from ..annotation.frames import Frame
+from ..annotation.frames import Argument, Frame
 
 _NOT = frozenset("not n't n’t never neither nor no non cannot without".split())
 _NO_ONE = frozenset("no neither none nobody nothing".split())
@@ -23,11 +23,11 @@ _BETWEEN = frozenset(
 
 def is_negated(frame: Frame, sentence: Sequence[Frame]) -> bool:
     """A frame inside a denied one counts too: "we found no evidence that A binds B"."""
-    if _denies(frame):
+    if _denies(frame, sentence):
         return True
     verb = frame.predicate
     return any(
-        _denies(other)
+        _denies(other, sentence)
         for other in sentence
         for argument in other.arguments
         if other is not frame and argument.role.removeprefix("C-")[3:].isdecimal()
@@ -50,7 +50,7 @@ def _is_asserted_by(span: Span, frame: Frame, above: Frame) -> bool:
     return bool({"that", "to"} & set(lead))
 
 
-def _denies(frame: Frame) -> bool:
+def _denies(frame: Frame, sentence: Sequence[Frame]) -> bool:
     verb = frame.predicate
     if any(_negates(token) for token in _chain(verb[0])):
         return True
@@ -60,7 +60,7 @@ def _denies(frame: Frame) -> bool:
             argument.span[1] if first.lower_ in ("by", "in", "of") and argument.span[1:] else first
         )
         if argument.role == "ARGM-NEG":
-            if not _is_not_only(argument.span[-1]):
+            if not (_is_not_only(argument.span[-1]) or _is_anothers(argument, frame, sentence)):
                 return True
         # "NO" is nitric oxide, and "No." a number.
         elif first.lower_ in _NO_ONE and first.text != "NO":
@@ -70,6 +70,18 @@ def _denies(frame: Frame) -> bool:
         texts = [token.lower_ for token in words if token.text != "NO"]
         return "no" in texts[:2] or (bool(_DENIALS & set(texts[:1])) and "of" in texts[1:2])
     return False
+
+
+def _is_anothers(negation: Argument, frame: Frame, sentence: Sequence[Frame]) -> bool:
+    """In "mice that did not eat died", a model may give the "not" to "died" as well."""
+
+    def is_relative(clause: Frame) -> bool:
+        return any(argument.role.startswith("R-") for argument in clause.arguments)
+
+    return not is_relative(frame) and any(
+        is_relative(other) and any(a.span == negation.span for a in other.arguments)
+        for other in sentence
+    )
 
 
 def _negates(token: Token) -> bool:

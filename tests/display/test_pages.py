@@ -105,3 +105,9 @@ def test_displacy_shows_one_frame(label):
     frame = label("It rains. Zinc kills <b> cells.")._.frames[-1]
     html = displacy.render(spacy_smartsub.to_displacy(frame), style="span", manual=True)
     assert "ARG0" in html and "Zinc" in html and "rains" not in html and "<b>" not in html
+
+
+@pytest.mark.parametrize("kind", ["text", "csv", "html"])
+def test_a_span_is_spelled_as_in_the_text(kind):
+    out = smartsub("label", "Wild-type mice (old ones) ate it.", "--format", kind).out
+    assert "Wild-type mice (old ones)" in out and "Wild - type" not in out

@@ -50,7 +50,7 @@ def test_an_auxiliary_is_told_from_a_copula(label):
             ["We", "the full clone"],
         ),
         missed("When heated, the protein unfolds.", "heated", ["the protein"]),
-        missed("We found the gene that the virus destroys.", "destroys", ["the gene", "the virus"]),
+        ("We found the gene that the virus destroys.", "destroys", ["the gene", "the virus"]),
         ("The chef washed and sliced the onions.", "washed", ["The chef", "the onions"]),
         missed("Which book did Tom say that Sue bought?", "bought", ["Which book", "Sue"]),
         missed("The decision was made in Geneva.", "made", ["in Geneva"]),
