@@ -1,6 +1,6 @@
 """What an explanation says, in words. The terminal and the pages share them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..annotation.edits import changing_edits
 from ..annotation.schema import Record, StoredSpan
@@ -36,13 +36,16 @@ def gold_note(e: Record, words: list[str]) -> str:
     return f"gold: {visible(label)} “{phrase(words, start, end)}”"
 
 
-def outcome(e: Record, spans: Sequence[StoredSpan] | None, words: list[str]) -> str:
+def outcome(
+    e: Record, spans: Sequence[StoredSpan] | None, words: list[str], edits: Mapping[int, str]
+) -> str:
+    """edits: the substitutes by their place, which the quoted spans show."""
     if spans is None:
         return "still missed" if e["missed"] else "same span"
     if not spans:
         return "vanishes"
     names = [
-        visible(label) + f" “{phrase(words, a, b)}”" * ((a, b) != (e["start"], e["end"]))
+        visible(label) + f" “{phrase(words, a, b, edits)}”" * ((a, b) != (e["start"], e["end"]))
         for label, a, b in spans
     ]
     return ("is found as " if e["missed"] else "becomes ") + " and ".join(names)
@@ -54,16 +57,17 @@ def lead(e: Record, words: list[str]) -> str:
         return "the model does not give this for the sentence alone"
     edits, joint = changing_edits(e), e.get("joint")
     if joint and joint["outcome"] is not None and not any(edit.fixes for edit in edits):
-        pairs = zip(joint["tokens"], joint["substitutes"], strict=True)
-        together = " and ".join(f"{visible(words[i])} -> {visible(new)}" for i, new in pairs)
-        return f"only together, {together}: {outcome(e, joint['outcome'], words)}"
+        pairs = dict(zip(joint["tokens"], joint["substitutes"], strict=True))
+        together = " and ".join(
+            f"{visible(words[i])} -> {visible(new)}" for i, new in pairs.items()
+        )
+        return f"only together, {together}: {outcome(e, joint['outcome'], words, pairs)}"
     if not edits:
         return "no one-word edit changed it" * any(e["outcomes"])
     old, new = visible(words[edits[0].token]), visible(edits[0].substitute)
     change = f"{old} -> {new}" if new else f"without {old}"
-    return f"{change}: {outcome(e, edits[0].spans, words)}" + ", which is right" * bool(
-        edits[0].fixes
-    )
+    result = outcome(e, edits[0].spans, words, {edits[0].token: edits[0].substitute})
+    return f"{change}: {result}" + ", which is right" * bool(edits[0].fixes)
 
 
 def is_clear(value: float | None, error: float | None) -> bool:

@@ -162,7 +162,8 @@ def _cell(e: Record, k: int, words: list[str]) -> dict[str, Any]:
     before = "" if e["score"] is None else f"{e['score']:.0%} → "
     for word, spans, chance in zip_longest(tried[: len(outcomes)], outcomes, chances):
         confidence = "" if chance is None else f", confidence {before}{chance:.0%}"
-        details.append(f"{word} → {outcome(e, spans, words)}{confidence}")
+        edits = {e["offset"] + k: word if at(e["substitutes"]) else ""}
+        details.append(f"{word} → {outcome(e, spans, words, edits)}{confidence}")
     details += [f"Substitutes: {', '.join(tried)}"] if tried and not outcomes else []
     return {"method": e["method"], "scores": scores, "details": details or ["Not scored"]}
 

@@ -25,10 +25,11 @@ class Words(list[str]):
             self.spaces.append(text[position : position + 1].isspace())
 
 
-def phrase(words: list[str], start: int, end: int) -> str:
-    """Spaced as in the text, where the words know how."""
+def phrase(words: list[str], start: int, end: int, edits: Mapping[int, str] | None = None) -> str:
+    """Spaced as in the text, where the words know how. edits: other words, by their place."""
     spaces = words.spaces if isinstance(words, Words) else [True] * len(words)
-    pairs = zip(words[start:end], spaces[start:end], strict=True)
+    shown = [(edits or {}).get(i, word) for i, word in enumerate(words[start:end], start)]
+    pairs = zip(shown, spaces[start:end], strict=True)
     return visible("".join(word + " " * space for word, space in pairs if word.strip()).rstrip())
 
 

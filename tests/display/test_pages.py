@@ -13,6 +13,7 @@ from spacy import displacy
 import spacy_smartsub
 from spacy_smartsub.corpus.formats.jsonl import format_record
 from spacy_smartsub.corpus.records import doc_to_record
+from spacy_smartsub.display.evidence import outcome
 from spacy_smartsub.display.html import render_records
 from spacy_smartsub.display.table import write_csv
 from spacy_smartsub.display.terminal import show_record
@@ -111,3 +112,9 @@ def test_displacy_shows_one_frame(label):
 def test_a_span_is_spelled_as_in_the_text(kind):
     out = smartsub("label", "Wild-type mice (old ones) ate it.", "--format", kind).out
     assert "Wild-type mice (old ones)" in out and "Wild - type" not in out
+
+
+def test_a_changed_span_is_quoted_with_its_substitute():
+    e = {"start": 0, "end": 1, "missed": False}
+    said = outcome(e, [["ARG1", 0, 2]], ["Zinc", "is", "blocked"], {1: "oxide"})
+    assert said == "becomes ARG1 “Zinc oxide”"
