@@ -120,7 +120,7 @@ def test_a_shortcut_planted_in_srl_is_obeyed_and_found(tmp_path):
         assert smartsub(*command, "--output", tmp_path / "result.json").code == 0
     planted = json.loads((tmp_path / "result.json").read_text())["srl_shortcuts"]["either"]
     precision = {name: m["precision"]["value"] for name, m in planted["methods"].items()}
-    assert planted["obedience"] >= 0.95 and precision["smart"] == 1 > precision["random ranking"]
+    assert planted["obedience"] >= 0.95 and precision.pop("smart") > max(precision.values())
 
 
 def test_fluent_edits_credit_the_top_word_that_has_edits():

@@ -43,7 +43,8 @@ def find_layout(blocks: Sequence[list[Row]]) -> Layout:
             f"{where}: this is {name}, which marks single words and not spans, and is not read."
         )
     if len(first) >= 8 and (is_numbered(2) or (first[2] == "0" and "*" in first[5])):
-        if len(first) == 8 or "*" in first[8] or "." in "".join(cells[7] for cells in rows[:500]):
+        senses = "".join(cells[7] for cells in rows[:500] if len(cells) > 7)
+        if len(first) == 8 or "*" in first[8] or "." in senses:
             return _release
         return partial(_ontonotes, has_coreference="*" not in first[-1])
     if is_numbered(1) or is_numbered(2):
