@@ -15,7 +15,7 @@ from spacy_smartsub.evaluation.correlation import score_stability
 def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data")
-    parser.add_argument("--sentences", type=int, default=30)
+    parser.add_argument("--sentences", type=int, default=15)
     parser.add_argument("--model", default="biomedical")
     options = parser.parse_args()
     nlp, runs = spacy_smartsub.load(options.model), []

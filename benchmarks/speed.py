@@ -24,7 +24,7 @@ import spacy_smartsub
 from spacy_smartsub.neural.encoding import find_transformer
 from spacy_smartsub.neural.graphs import RUNTIME, Graph, quantise_columns
 
-TURNS = 4
+TURNS = 3
 
 
 class Contestant:
@@ -83,8 +83,8 @@ def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("released", type=Path)
-    parser.add_argument("--labelled", type=int, default=400, help="Sentences to label.")
-    parser.add_argument("--explained", type=int, default=12, help="Sentences to explain.")
+    parser.add_argument("--labelled", type=int, default=160, help="Sentences to label.")
+    parser.add_argument("--explained", type=int, default=6, help="Sentences to explain.")
     options = parser.parse_args()
     torch.set_num_threads(1)
     nlp = spacy_smartsub.load(exclude=["smartsub_explainer"])
