@@ -45,21 +45,25 @@ class Graph:
         self._constants.append(numpy_helper.from_array(array, name))
         return name
 
-    def linear(self, states: str, *layers: nn.Linear) -> list[str]:
-        """Layers on one input, which is quantised once for them all."""
-        size = self("ReduceMax", self("Abs", states), axes=[-1], keepdims=1)
-        scale = self("Max", self("Mul", size, np.float32(1 / 127)), np.float32(1e-12))
-        one, middle = np.float32(1), np.uint8(128)
-        codes = self("QuantizeLinear", self("Div", states, scale), one, middle)
-        outputs = []
-        for layer in layers:
-            weight, columns = quantise_columns(layer.weight.T)
-            product = self(
-                "MatMulIntegerToFloat", codes, weight, one, columns, middle, domain=RUNTIME
-            )
-            output = self("Mul", product, scale)
-            outputs.append(output if layer.bias is None else self("Add", output, layer.bias))
-        return outputs
+    def linear(self, states: str, *layers: nn.Linear, least: float | None = None) -> str:
+        """states: (rows, inputs). least: a bound under all states, which saves a pass over them.
+        RETURNS: the outputs of the layers, side by side.
+        """
+        top = self("ReduceMax", states, axes=[1], keepdims=0)
+        if least is None:
+            depth = self("Neg", self("ReduceMin", states, axes=[1], keepdims=0))
+            size = self("Max", top, depth, np.float32(1e-10))
+        else:
+            size = self("Max", top, np.float32(-least))
+        scale, middle = self("Mul", size, np.float32(1 / 127)), np.uint8(128)
+        middles = self("Expand", middle, self("Shape", scale))
+        codes = self("QuantizeLinear", states, scale, middles, axis=0)
+        weight, columns = quantise_columns(torch.cat([layer.weight for layer in layers]).T)
+        arguments = codes, weight, self("Unsqueeze", scale, [1]), columns, middle
+        product = self("MatMulIntegerToFloat", *arguments, domain=RUNTIME)
+        if layers[0].bias is None:
+            return product
+        return self("Add", product, torch.cat([layer.bias for layer in layers]))
 
     def finish(self, inputs: Mapping[str, type], output: str) -> "Program":
         """inputs: the NumPy type of each."""

@@ -1,6 +1,7 @@
 """A BERT or RoBERTa encoder in int8.
 
-Sequences run unpadded, since rounding to 8 bits would magnify the noise that padding adds.
+Rounding to 8 bits would magnify the noise that padding adds. So the matrix products see no
+padding, and attention pads a sequence by an amount that its own length decides.
 """
 
 from collections.abc import Iterator
@@ -8,32 +9,66 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from .graphs import RUNTIME, Graph, Program
 
 # So many pieces' states stay in a core's cache from one operator to the next.
-_RUN_PIECES = 256
+_RUN_PIECES = 320
+# Attention pads each sequence to a multiple of this.
+_STEP = 8
+_LEAST_GELU = -0.17
 
 
 def _export(module: Any) -> Program:
-    """The layers, from embeddings (batch, n_pieces, width) to the last states."""
-    graph, states = Graph(), "embeddings"
+    """The layers, from embeddings (n_pieces, width) to the last states. See `_layout`."""
+    graph, states, width = Graph(), "embeddings", module.config.hidden_size
+    head_width = width // module.config.num_attention_heads
 
-    def add(states: str, update: str, norm: nn.LayerNorm) -> str:
-        total = graph("Add", states, update)
+    def add(states: str, update: str, output: Any, least: float | None = None) -> str:
+        total = graph("Add", graph.linear(update, output.dense, least=least), states)
+        norm = output.LayerNorm
         return graph("LayerNormalization", total, norm.weight, norm.bias, epsilon=norm.eps)
 
+    def pick(states: str, rows: str) -> str:
+        return graph("Gather", graph("Reshape", states, [-1, head_width]), rows)
+
     for layer in module.encoder.layer:
-        attention, output = layer.attention.self, layer.attention.output
-        inputs = graph.linear(states, attention.query, attention.key, attention.value)
-        heads = module.config.num_attention_heads
-        context = graph("MultiHeadAttention", *inputs, num_heads=heads, domain=RUNTIME)
-        states = add(states, graph.linear(context, output.dense)[0], output.LayerNorm)
-        (hidden,) = graph.linear(states, layer.intermediate.dense)
-        (update,) = graph.linear(graph("Gelu", hidden, domain=RUNTIME), layer.output.dense)
-        states = add(states, update, layer.output.LayerNorm)
-    return graph.finish({"embeddings": np.float32}, states)
+        attention = layer.attention.self
+        parts = attention.query, attention.key, attention.value
+        product = graph.linear(states, *parts)
+        queries, keys, values = (pick(product, rows) for rows in ("queries", "keys", "values"))
+        scores = graph(
+            "FusedMatMul", queries, keys, alpha=head_width**-0.5, transB=1, domain=RUNTIME
+        )
+        context = graph("MatMul", graph("Softmax", graph("Add", scores, "mask")), values)
+        context = graph("Reshape", pick(context, "back"), [-1, width])
+        states = add(states, context, layer.attention.output)
+        hidden = graph("Gelu", graph.linear(states, layer.intermediate.dense), domain=RUNTIME)
+        states = add(states, hidden, layer.output, _LEAST_GELU)
+    rows = dict.fromkeys(("queries", "keys", "values", "back"), np.int64)
+    return graph.finish({"embeddings": np.float32, "mask": np.float32, **rows}, states)
+
+
+def _layout(lengths: np.ndarray, padded: int, n_heads: int) -> dict[str, Tensor]:
+    """Where attention finds its rows, each as wide as one head.
+
+    RETURNS: `queries`, `keys` and `values`, which lead from pieces in a row to (sequence, head,
+    padded piece); `back`, which leads the other way; and the `mask` that hides the padding.
+    """
+    filled, heads = np.arange(padded) < lengths[:, None], np.arange(n_heads)
+    pieces = filled.cumsum().reshape(filled.shape) - 1
+    queries = 3 * n_heads * pieces[:, None] + heads[:, None]
+    sequence, place = filled.nonzero()
+    arrays = {
+        "queries": queries,
+        "keys": queries + n_heads,
+        "values": queries + 2 * n_heads,
+        "back": (sequence[:, None] * n_heads + heads) * padded + place[:, None],
+        "mask": np.where(filled, 0, -1e4).astype(np.float32)[:, None, None].repeat(padded, 2),
+    }
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
 class Int8Encoder(nn.Module):
@@ -57,9 +92,17 @@ class Int8Encoder(nn.Module):
     def forward(self, input_ids: Tensor, attention_mask: Tensor, **_: Tensor) -> Any:
         from transformers.modeling_outputs import BaseModelOutput
 
-        states = self.embeddings.eval()(input_ids=input_ids.long())
-        lengths = attention_mask.sum(dim=1).long()
-        for length in lengths.unique().tolist():
-            for rows in (lengths == length).nonzero()[:, 0].split(max(1, _RUN_PIECES // length)):
-                states[rows, :length] = self._layers(embeddings=states[rows, :length])
-        return BaseModelOutput(last_hidden_state=states)
+        states = torch.zeros(input_ids.numel(), self.config.hidden_size)
+        lengths = attention_mask.sum(dim=1).long().numpy()
+        sizes = -(-lengths // _STEP) * _STEP
+        self.embeddings.eval()
+        for size in np.unique(sizes).tolist():
+            rows = np.flatnonzero(sizes == size)
+            for run in np.array_split(rows, -(-len(rows) // max(1, _RUN_PIECES // size))):
+                sequence, place = (np.arange(size) < lengths[run, None]).nonzero()
+                embeddings = self.embeddings(input_ids=input_ids[run, :size].long())
+                states[run[sequence] * input_ids.shape[1] + place] = self._layers(
+                    embeddings=embeddings[sequence, place],
+                    **_layout(lengths[run], size, self.config.num_attention_heads),
+                )
+        return BaseModelOutput(last_hidden_state=states.unflatten(0, input_ids.shape))

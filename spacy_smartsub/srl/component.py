@@ -232,7 +232,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
                 descriptions=self.descriptions,
             )
             for i, part, labelled, classes in zip(
-                owners, parts, frames, reading.word_classes(), strict=True
+                owners, parts, frames, reading.word_classes, strict=True
             ):
                 predictions[i].frames += labelled
                 pairs = zip(part.sentence.indices, classes, strict=True)

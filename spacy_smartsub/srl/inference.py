@@ -1,6 +1,6 @@
 """From word vectors to probabilities and decoded tags."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +19,8 @@ from .network import Head
 
 # On a CPU, and on a GPU.
 _HEAD_BATCH_WORDS = (1500, 64_000)
+# Decoding takes a step for each word, whatever the number of predicates.
+_DECODED_WORDS = 12_000
 
 # Probabilities (n_words, n_tags), and decoded tags (n_words,).
 Tagged = tuple[np.ndarray, np.ndarray]
@@ -44,6 +46,7 @@ class Reading:
             join_predicates(row, text.words, edges)
         return [(probabilities[i, :n], tags[i, :n]) for i, n in enumerate(self._lengths)]
 
+    @cached_property
     @torch.no_grad()
     def word_classes(self) -> list[list[tuple[str, str]]]:
         """(UPOS, XPOS) of each word; ("", "") from a model that was trained without tags."""
@@ -62,30 +65,30 @@ class Reading:
         return [row[i] if row else 0 for row, i in zip(candidates, best, strict=True)]
 
     @torch.no_grad()
-    def _score(self, queries: Sequence[Query]) -> Iterator[tuple[list[int], np.ndarray]]:
-        """Groups of queries, each with its padded probabilities."""
-        lengths = self._lengths[[query.sentence for query in queries]]
+    def _score(self, queries: Sequence[Query]) -> tuple[np.ndarray, np.ndarray]:
+        """RETURNS: padded probabilities (n_queries, n_words, n_tags), and each one's length."""
+        lengths, tags = self._lengths[[q.sentence for q in queries]], self._labels.argument_tags
+        probabilities = np.zeros((len(queries), lengths.max(initial=1), len(tags)), np.float32)
         size = _HEAD_BATCH_WORDS[self.batch.vectors.device.type != "cpu"]
         for group in batch_by_length(lengths.tolist(), size=size):
             logits = self.batch.argument_logits([queries[i] for i in group])
-            probabilities = logits.softmax(-1).cpu().numpy()
-            for i, rows in zip(group, probabilities, strict=True):
-                # A predicate is never part of its own arguments.
-                outside = rows[queries[i].start : queries[i].end]
-                outside[:] = 0
-                outside[:, self._labels.argument_tags.outside] = 1
-            yield group, probabilities
+            probabilities[group, : logits.shape[1]] = logits.softmax(-1).cpu().numpy()
+        for query, rows in zip(queries, probabilities, strict=True):
+            # A predicate is never part of its own arguments.
+            rows[query.start : query.end] = 0
+            rows[query.start : query.end, tags.outside] = 1
+        return probabilities, lengths
 
     def argument_probabilities(self, queries: Sequence[Query]) -> list[np.ndarray]:
         """RETURNS: for each query, (n_words, n_tags)."""
-        results = {i: p for part in self._score(queries) for i, p in zip(*part, strict=True)}
-        return [results[i][: self._lengths[query.sentence]] for i, query in enumerate(queries)]
+        return [rows[:length] for rows, length in zip(*self._score(queries), strict=True)]
 
     def arguments(self, queries: Sequence[Query]) -> list[Tagged]:
         results: dict[int, Tagged] = {}
-        for group, probabilities in self._score(queries):
+        sizes = self._lengths[[query.sentence for query in queries]].tolist()
+        for group in batch_by_length(sizes, size=_DECODED_WORDS):
             members = [queries[i] for i in group]
-            lengths = self._lengths[[query.sentence for query in members]]
+            probabilities, lengths = self._score(members)
             tags = self._labels.argument_tags.decode(
                 probabilities,
                 lengths,

@@ -14,7 +14,7 @@ from torch.nn.functional import pad
 from ..neural.graphs import RUNTIME, Graph, quantise_columns
 from .network import BiLSTM, Head
 
-_LINEAR = ("word", "predicate", "roleset", "hidden", "phrases.word.1", "phrases.context")
+_LINEAR = ("word", "predicate", "roleset", "hidden", "phrases")
 # An LSTM's inputs are near a standard deviation of 1, and are cut off here.
 _RANGE = 5.0
 _SIGNS = torch.tensor([1.0, -1.0])
@@ -24,10 +24,10 @@ class _Linear(nn.Module):
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
         graph = Graph()
-        self._program = graph.finish({"states": np.float32}, *graph.linear("states", layer))
+        self._program = graph.finish({"states": np.float32}, graph.linear("states", layer))
 
     def forward(self, states: Tensor) -> Tensor:
-        return self._program(states=states)
+        return self._program(states=states.flatten(0, -2)).unflatten(0, states.shape[:-1])
 
 
 class _BiLSTM(nn.Module):
@@ -77,6 +77,6 @@ def int8_head(head: Head) -> Head:
     for name, layer in head.named_modules():
         if isinstance(layer, BiLSTM):
             copy.set_submodule(name, _BiLSTM(layer))
-        elif isinstance(layer, nn.Linear) and name in _LINEAR:
+        elif isinstance(layer, nn.Linear) and name.partition(".")[0] in _LINEAR:
             copy.set_submodule(name, _Linear(layer))
     return copy

@@ -98,7 +98,7 @@ def find_queries(reading: Reading, labels: Labels, domain: str) -> list[Query]:
 def _choose_senses(
     predicates: Sequence[_Predicate], reading: Reading, labels: Labels, domain: str
 ) -> tuple[list[Query], list[str | None]]:
-    batch, word_classes = reading.batch, reading.word_classes()
+    batch, word_classes = reading.batch, reading.word_classes
     contexts = [{word.lower() for word in text.words} for text in batch.texts]
     inventories, candidates = [], []
     for p in predicates:

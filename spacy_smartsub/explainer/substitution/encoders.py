@@ -95,7 +95,7 @@ class WordEncoder:
                 "tag. Put a component that sets token.pos_ before the explainer."
             )
         on_device = self._model.ops.asarray(vectors)
-        return Reading(self._srl.head, self._srl.schema, on_device, sentences).word_classes()
+        return Reading(self._srl.head, self._srl.schema, on_device, sentences).word_classes
 
     def fingerprint(self) -> np.ndarray:
         with one_thread():
