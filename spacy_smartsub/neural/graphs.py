@@ -4,8 +4,8 @@ The runtime's own dynamic quantisation takes one scale from the whole batch, so 
 would let each sentence's result depend on its neighbours. Here each row has its own scale.
 """
 
-import os
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -82,25 +82,20 @@ class Graph:
 
 
 class Program:
-    """A finished graph. It runs on as many threads as torch does."""
+    """A finished graph. A call takes one thread, and several calls may run at once."""
 
     def __init__(self, model: bytes) -> None:
         self._model = model
-        self._sessions: dict[tuple[int, int], Any] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_sessions": {}}
+        return {"_model": self._model}
+
+    @cached_property
+    def _session(self) -> Any:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        return onnxruntime.InferenceSession(self._model, options, ["CPUExecutionProvider"])
 
     def __call__(self, **inputs: Tensor) -> Tensor:
-        # A session's threads do not survive a fork.
-        key = os.getpid(), torch.get_num_threads()
-        if key not in self._sessions:
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = key[1]
-            # Spinning threads would hold the cores that the next session needs.
-            options.add_session_config_entry("session.force_spinning_stop", "1")
-            self._sessions[key] = onnxruntime.InferenceSession(
-                self._model, options, providers=["CPUExecutionProvider"]
-            )
         arrays = {name: tensor.numpy() for name, tensor in inputs.items()}
-        return torch.from_numpy(self._sessions[key].run(None, arrays)[0])
+        return torch.from_numpy(self._session.run(None, arrays)[0])

@@ -4,6 +4,7 @@ Rounding to 8 bits would magnify the noise that padding adds. So the matrix prod
 padding, and attention pads a sequence by an amount that its own length decides.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,6 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from .graphs import RUNTIME, Graph, Program
+from .modes import share_out
 
 # So many pieces' states stay in a core's cache from one operator to the next.
 _RUN_PIECES = 320
@@ -96,13 +98,20 @@ class Int8Encoder(nn.Module):
         lengths = attention_mask.sum(dim=1).long().numpy()
         sizes = -(-lengths // _STEP) * _STEP
         self.embeddings.eval()
+
+        def encode(run: np.ndarray) -> None:
+            size = int(sizes[run[0]])
+            sequence, place = (np.arange(size) < lengths[run, None]).nonzero()
+            embeddings = self.embeddings(input_ids=input_ids[run, :size].long())
+            states[run[sequence] * input_ids.shape[1] + place] = self._layers(
+                embeddings=embeddings[sequence, place],
+                **_layout(lengths[run], size, self.config.num_attention_heads),
+            )
+
+        runs = []
         for size in np.unique(sizes).tolist():
             rows = np.flatnonzero(sizes == size)
-            for run in np.array_split(rows, -(-len(rows) // max(1, _RUN_PIECES // size))):
-                sequence, place = (np.arange(size) < lengths[run, None]).nonzero()
-                embeddings = self.embeddings(input_ids=input_ids[run, :size].long())
-                states[run[sequence] * input_ids.shape[1] + place] = self._layers(
-                    embeddings=embeddings[sequence, place],
-                    **_layout(lengths[run], size, self.config.num_attention_heads),
-                )
+            runs += np.array_split(rows, math.ceil(len(rows) / max(1, _RUN_PIECES // size)))
+        # The largest first, so that the threads end together.
+        share_out(encode, sorted(runs, key=lambda run: -lengths[run].sum()))
         return BaseModelOutput(last_hidden_state=states.unflatten(0, input_ids.shape))

@@ -1,10 +1,13 @@
 """torch's modes: attention kernels, number formats and threads."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, TypeVar
 
 import torch
+
+Item = TypeVar("Item")
 
 
 @contextmanager
@@ -24,15 +27,14 @@ def fast_training(module: Any, *, bfloat16: bool = True) -> Iterator[None]:
     if module.device.type != "cpu":
         yield
         return
-    # bfloat16 is far slower than float32 on a CPU without instructions for it. And the fused
-    # attention kernel's backward pass is ten times slower than the plain one.
-    halve = bfloat16 and torch.cpu._is_avx512_bf16_supported()
-    with (
-        plain_attention(module),
-        module.register_forward_hook(_to_float32),
-        torch.autocast("cpu", enabled=halve),
-    ):
+    # The fused attention kernel's backward pass is ten times slower than the plain one.
+    with plain_attention(module), module.register_forward_hook(_to_float32), cpu_bfloat16(bfloat16):
         yield
+
+
+def cpu_bfloat16(wanted: bool = True) -> torch.autocast:
+    """Only on a CPU with instructions for it: on others it is far slower than float32."""
+    return torch.autocast("cpu", enabled=wanted and torch.cpu._is_avx512_bf16_supported())
 
 
 def _to_float32(module: Any, inputs: Any, outputs: Any) -> None:
@@ -42,11 +44,28 @@ def _to_float32(module: Any, inputs: Any, outputs: Any) -> None:
 
 
 @contextmanager
-def one_thread() -> Iterator[None]:
-    """Rounding depends on the number of threads; with one, it is the same in every process."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+def using_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
     try:
         yield
     finally:
-        torch.set_num_threads(threads)
+        torch.set_num_threads(before)
+
+
+def one_thread() -> AbstractContextManager[None]:
+    """Rounding depends on the number of threads; with one, it is the same in every process."""
+    return using_threads(1)
+
+
+def share_out(job: Callable[[Item], None], items: Sequence[Item]) -> None:
+    """Run whole jobs side by side, on as many threads as torch may use, without gradients.
+
+    Each of our operators is so small that threads which share one mostly wait for each other.
+    """
+    threads, job = min(torch.get_num_threads(), len(items)), torch.no_grad()(job)
+    if threads <= 1:
+        list(map(job, items))
+        return
+    with one_thread(), ThreadPoolExecutor(threads) as pool:
+        list(pool.map(job, items))

@@ -164,12 +164,16 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
     def twin(self, roles: Iterable[str] = ()) -> Self:
         """A copy with more roles, which can be trained apart."""
         _ = self.head
-        twin = copy(self)
-        twin.model = deepcopy(self.model)
-        twin._set_schema(self.schema)
+        twin = self._with_model(deepcopy(self.model))
         for role in roles:
             twin.add_label(role)
         return twin
+
+    def _with_model(self, model: Model) -> Self:
+        other = copy(self)
+        other.model, other._before = model, None
+        other._set_schema(self.schema)
+        return other
 
     def read(self, sentences: Sequence[Words], docs: list[Doc] | None = None) -> Reading:
         """Encode sentences, each alone. A listener needs them as `docs` that its encoder ran on."""
@@ -328,8 +332,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
     @_rehearsal_model.setter
     def _rehearsal_model(self, model: Model) -> None:
         """`nlp.resume_training` sets this to a copy, perhaps from before the weights loaded."""
-        before = copy(self)
-        before.model, before._before, before._int8 = model, None, Int8Copies()
+        before = self._with_model(model)
         before.precision = "float32"
         self._before = before, Adam(use_averages=False)
 
@@ -364,7 +367,6 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
 
     def finish_update(self, sgd: Any) -> None:
         finish_update(self.model, sgd)
-        self._int8 = Int8Copies()
 
     def to_parts(self) -> dict[str, bytes]:
         self._load_pretrained()

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from thinc.api import xp2torch
 
+from ..neural.modes import share_out
 from ..runtime.batching import batch_by_length
 from ..text.bio import Search
 from ..text.sentences import Words
@@ -17,8 +18,8 @@ from .decoding import Edges, best_spans, join_predicates
 from .labels import PREDICATE_TAGS, Labels
 from .network import Head
 
-# On a CPU, and on a GPU.
-_HEAD_BATCH_WORDS = (1500, 64_000)
+# On a CPU.
+_HEAD_BATCH_WORDS = 1100
 # Decoding takes a step for each word, whatever the number of predicates.
 _DECODED_WORDS = 12_000
 
@@ -69,10 +70,15 @@ class Reading:
         """RETURNS: padded probabilities (n_queries, n_words, n_tags), and each one's length."""
         lengths, tags = self._lengths[[q.sentence for q in queries]], self._labels.argument_tags
         probabilities = np.zeros((len(queries), lengths.max(initial=1), len(tags)), np.float32)
-        size = _HEAD_BATCH_WORDS[self.batch.vectors.device.type != "cpu"]
-        for group in batch_by_length(lengths.tolist(), size=size):
+
+        def score(group: list[int]) -> None:
             logits = self.batch.argument_logits([queries[i] for i in group])
             probabilities[group, : logits.shape[1]] = logits.softmax(-1).cpu().numpy()
+
+        if self.batch.vectors.device.type == "cpu":
+            share_out(score, list(batch_by_length(lengths.tolist(), size=_HEAD_BATCH_WORDS)))
+        elif queries:
+            score(list(range(len(queries))))
         for query, rows in zip(queries, probabilities, strict=True):
             # A predicate is never part of its own arguments.
             rows[query.start : query.end] = 0

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 import spacy
 import torch
-from helpers import frames_of
+from helpers import frames_of, sample_examples
 
 from spacy_smartsub.neural.encoding import encode, find_transformer
+from spacy_smartsub.neural.int8_encoder import Int8Encoder
 from spacy_smartsub.neural.pieces import cut_into_pieces
 from spacy_smartsub.pretrained import BASE_ENCODER
 from spacy_smartsub.pretrained.base import load_base_encoder
@@ -50,6 +51,19 @@ def test_a_result_is_the_same_in_any_batch_and_close_to_float32(labeller, precis
 
 
 @torch.no_grad()
+def test_the_int8_encoder_ignores_neighbours_of_every_length(labeller):
+    srl = labeller.get_pipe("srl")
+    _ = srl.head
+    layer, words = find_transformer(srl.model), " ".join(TEXTS).split()
+    docs = [labeller.make_doc(" ".join(words[:n])) for n in range(1, len(words))]
+    sentences = [Sentence.from_range(doc, 0, len(doc)) for doc in docs]
+    quick, pieces = Int8Encoder(layer), cut_into_pieces(layer.tokenizer, sentences)
+    alone = torch.cat([cut_into_pieces(layer.tokenizer, [s]).run(quick) for s in sentences])
+    assert torch.equal(pieces.run(quick), alone)
+    assert torch.cosine_similarity(alone, pieces.run(layer.transformer.eval())).min() > 0.98
+
+
+@torch.no_grad()
 def test_an_int8_lstm_ignores_its_neighbours_and_its_padding(labeller):
     head = labeller.get_pipe("srl").head
     exact, quick = head.layers[0], int8_head(head).layers[0]
@@ -61,6 +75,19 @@ def test_an_int8_lstm_ignores_its_neighbours_and_its_padding(labeller):
     assert (together[1] - exact(states, lengths)[1]).abs().mean() < 0.01
 
 
+def test_a_result_is_the_same_on_any_number_of_threads(labeller):
+    labeller.get_pipe("srl").configure(precision="auto")
+    before, found = torch.get_num_threads(), []
+    try:
+        for threads in (1, 3):
+            torch.set_num_threads(threads)
+            found.append([s for doc in labeller.pipe(TEXTS * 30) for s in scores(doc)])
+            assert torch.get_num_threads() == threads
+    finally:
+        torch.set_num_threads(before)
+    assert found[0] == pytest.approx(found[1], abs=1e-5)
+
+
 def test_changed_weights_are_used_at_once(labeller):
     twin = labeller.get_pipe("srl").twin()
     twin.configure(precision="auto")
@@ -69,6 +96,16 @@ def test_changed_weights_are_used_at_once(labeller):
     layer(torch.ones(layer.in_features)).sum().backward()
     torch.optim.Adam(layer.parameters(), lr=0.01, fused=True).step()
     assert scores(twin(labeller.make_doc(TEXTS[0]))) != before
+
+
+def test_a_step_of_spacys_training_is_used_at_once():
+    nlp = spacy.blank("en")
+    srl = nlp.add_pipe("srl")
+    examples = sample_examples(nlp, 2)
+    optimizer = nlp.initialize(lambda: examples)
+    before = scores(nlp(TEXTS[0]))
+    nlp.update(examples, sgd=optimizer)
+    assert before != scores(nlp(TEXTS[0])) == scores(srl.twin()(nlp.make_doc(TEXTS[0])))
 
 
 def test_auto_falls_back_where_int8_cannot_run(tiny):
