@@ -2,11 +2,11 @@
 
 import gzip
 import json
-import re
 from pathlib import Path
 
 from ..corpus.formats.frame_files import read_rolesets
 from ..storage.files import write_bytes
+from .usage import ENZYME
 
 
 def write_functions(frame_files: Path, output: Path) -> None:
@@ -14,8 +14,7 @@ def write_functions(frame_files: Path, output: Path) -> None:
     for roleset in read_rolesets(frame_files, on_drop=lambda _: None):
         tags = {role[3:]: tag for role, tag in roleset.functions.items() if role[3:].isdecimal()}
         for number in tags:
-            # The files call an enzyme an instrument, though it is what a sentence says acts.
-            if re.search(r"instrument.*enzyme", roleset.descriptions[f"ARG{number}"]):
+            if ENZYME.search(roleset.descriptions[f"ARG{number}"]):
                 tags[number] = "CAU"
         table[roleset.sense] = tags
     write_bytes(output, gzip.compress(json.dumps(table, sort_keys=True).encode(), mtime=0))

@@ -9,6 +9,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 from .slots import Slot
 
+# The frame files call an enzyme an instrument, though it is what a sentence says acts.
+ENZYME = re.compile("instrument.*enzyme")
 _PEOPLE = frozenset("i we you he she they our my who".split())
 _CLINICAL = re.compile("patient|subject|disease|clinic|therap|women|children")
 _GENES = re.compile("(trans)?genes?|alleles?")
@@ -71,7 +73,7 @@ def usual_roles(
     numbers = dict(_NUMBERS.get(sense, {}))
     if not clausal and sense in _CHANGES.split():
         numbers["in"] = "1"
-    if re.search("instrument.*enzyme", descriptions.get("ARG2", "")):
+    if ENZYME.search(descriptions.get("ARG2", "")):
         if "subject" in places and not clausal and _RESIDUES.intersection(words):
             return ["ARGM-LOC"]  # "tyrosine phosphorylation of STAT1"
         numbers |= dict.fromkeys(_ACTING, "2")

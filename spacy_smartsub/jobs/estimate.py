@@ -24,7 +24,7 @@ class Estimate:
 
 def estimate(explainers: list[Explainer], docs: Iterable[Doc]) -> Estimate:
     """Count the variants of labelled Docs, and time the model on some of the first."""
-    result, words, timed_words, seconds = Estimate(), 0.0, 0.0, 0.0
+    result, work, timed_work, seconds = Estimate(), 0.0, 0.0, 0.0
     runners = [(explainer, explainer.runner()) for explainer in explainers]
     for doc in docs:
         result.documents += 1
@@ -32,7 +32,7 @@ def estimate(explainers: list[Explainer], docs: Iterable[Doc]) -> Estimate:
             plan = explainer.plan(doc, runner)
             result.refused += bool(explainer.why_refused([task for task, _ in plan], runner))
             for task, count in plan:
-                result.variants, words = result.variants + count, words + count * variant_work(task)
+                result.variants, work = result.variants + count, work + count * variant_work(task)
                 if seconds < _TIMING_SECONDS:
                     size = max(1, min(count, 32, int(2000 / variant_work(task))))
                     trial = [substitute(task.sentence, {0: str(i)}) for i in range(size)]
@@ -40,6 +40,6 @@ def estimate(explainers: list[Explainer], docs: Iterable[Doc]) -> Estimate:
                     start = time.perf_counter()
                     runner.measure([task], [trial])
                     seconds += time.perf_counter() - start
-                    timed_words += len(trial) * variant_work(task)
-    result.seconds = seconds * words / max(timed_words, 1)
+                    timed_work += len(trial) * variant_work(task)
+    result.seconds = seconds * work / max(timed_work, 1)
     return result
