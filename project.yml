@@ -36,11 +36,11 @@ vars:
   tasc_initial_score: 1.0
 
 workflows:
-  all: [fetch, convert, train, first, lexicon, label, student, relabel, default, ship, evaluate, package]
-  # The same from the package's own copy of the first model.
-  rebuild: [fetch, convert, lexicon, label, student, relabel, default, ship]
-  # After `rebuild`, and best on a GPU.
-  teacher: [teacher-train, distil]
+  all: [fetch, convert, train, first, lexicon, label-1, second, label-2, third, label-3, accurate, ship, evaluate, package]
+  # The default model alone, from the package's own copy of the first.
+  rebuild: [fetch, convert, lexicon, label-1, second, label-2, third, ship]
+  # The default model learns from the accurate one. Both may be the package's own.
+  distil: [fetch, convert, label-3, distilled]
   faithfulness: [fetch, fluent-edits]
   quickstart: [sample-fetch, sample-convert, sample-train, sample-candidates, sample-evaluate, sample-package]
   reproduce: [fetch, split-pasbio, substitution-study]
@@ -77,41 +77,45 @@ commands:
       - python -m spacy_smartsub build splitter --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
       - python -m spacy_smartsub build roles --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
 
-  - name: label
+  - name: label-1
     help: Label CRAFT and GENIA with the first model, within their trees.
     script:
-      - python -m spacy_smartsub build label --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+      - python -m spacy_smartsub build label-1 --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
 
-  - name: student
+  - name: second
     help: Train the first model further, on the labelled trees and the gold corpora.
     script:
-      - python -m spacy_smartsub build student --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+      - python -m spacy_smartsub build second --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
 
-  - name: relabel
-    help: Label the trees again, with the student.
+  - name: label-2
+    help: Label the trees again, with the second model.
     script:
-      - python -m spacy_smartsub build relabel --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+      - python -m spacy_smartsub build label-2 --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
 
-  - name: default
-    help: Train the student on its own labels and the gold corpora.
+  - name: third
+    help: Train the second model on its own labels and the gold corpora.
     script:
-      - python -m spacy_smartsub build default --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+      - python -m spacy_smartsub build third --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+
+  - name: label-3
+    help: Label more of the trees, with the third model.
+    script:
+      - python -m spacy_smartsub build label-3 --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+
+  - name: accurate
+    help: Train adapters for roberta-base on those labels and the gold corpora.
+    script:
+      - python -m spacy_smartsub build accurate --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+
+  - name: distilled
+    help: Train the third model on the accurate one's probabilities, unlabelled articles included.
+    script:
+      - python -m spacy_smartsub build distilled --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
 
   - name: ship
     help: Build the candidate table, and write work/weights for the package and work/pipeline to use.
     script:
       - python -m spacy_smartsub build ship --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
-
-  - name: teacher-train
-    help: Train a larger model, with adapters on roberta-base.
-    script:
-      - python -m spacy_smartsub build teacher-gold --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
-      - python -m spacy_smartsub build teacher-trees --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
-
-  - name: distil
-    help: Train the default model on the larger one's probabilities, unlabelled articles included.
-    script:
-      - python -m spacy_smartsub build distilled --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
 
   - name: candidates
     help: Build the table of substitutes with the trained encoder, and add the explainer.

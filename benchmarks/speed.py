@@ -13,6 +13,7 @@ import subprocess
 import sys
 from argparse import ArgumentParser
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,7 @@ from spacy_smartsub.neural.encoding import find_transformer
 from spacy_smartsub.neural.graphs import RUNTIME, Graph, quantise_columns
 
 TURNS = 3
+FLOAT32 = {"components.srl.precision": "float32"}
 
 
 class Contestant:
@@ -53,14 +55,21 @@ def race(entries, texts, *, explain):
     return totals
 
 
-def product_rate():
-    """The best rate of a lone int8 matrix product on one thread, in operations a second."""
+def product_rate(threads):
+    """The best rate of lone int8 matrix products, in operations a second."""
     graph, (weight, scales) = Graph(), quantise_columns(torch.randn(384, 1536))
     arguments = "codes", weight, np.float32(1), scales, np.uint8(128)
     output = graph("MatMulIntegerToFloat", *arguments, domain=RUNTIME)
     program = graph.finish({"codes": np.uint8}, output)
     codes = torch.randint(255, (256, 384), dtype=torch.uint8)
-    return 2 * 256 * 384 * 1536 / min(seconds(lambda: program(codes=codes)) for _ in range(200))
+
+    def work(_):
+        for _ in range(50):
+            program(codes=codes)
+
+    with ThreadPoolExecutor(threads) as pool:
+        best = min(seconds(lambda: list(pool.map(work, range(threads)))) for _ in range(20))
+    return threads * 50 * 2 * 256 * 384 * 1536 / best
 
 
 def operations(nlp, texts):
@@ -83,8 +92,8 @@ def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("released", type=Path)
-    parser.add_argument("--labelled", type=int, default=160, help="Sentences to label.")
-    parser.add_argument("--explained", type=int, default=6, help="Sentences to explain.")
+    parser.add_argument("--labelled", type=int, default=300, help="Sentences to label.")
+    parser.add_argument("--explained", type=int, default=12, help="Sentences to explain.")
     options = parser.parse_args()
     torch.set_num_threads(1)
     nlp = spacy_smartsub.load(exclude=["smartsub_explainer"])
@@ -94,7 +103,9 @@ def main():
         "release 0.1": (Contestant("biomedical", path=options.released.resolve()), 1),
         "default": (default, 1),
         "default, two threads": (default, 2),
-        "default, float32": (Contestant("biomedical", {"components.srl.precision": "float32"}), 1),
+        "accurate": (Contestant("accurate"), 1),
+        "accurate, float32": (Contestant("accurate", FLOAT32), 1),
+        "default, float32": (Contestant("biomedical", FLOAT32), 1),
         "en_core_web_sm": (Contestant("en_core_web_sm"), 1),
     }
     labelling = race(entries, texts, explain=False)
@@ -102,13 +113,14 @@ def main():
     show("labelling", "words a second", "against release 0.1")
     for name, total in labelling.items():
         show(name, f"{words / total:.0f}", f"{labelling['release 0.1'] / total:.2f}x")
-    rate = product_rate()
+    shared, rate = product_rate(2), product_rate(1)
+    show("a lone int8 product, two threads against one", f"{shared / rate:.2f}x")
     share = operations(nlp, texts) / labelling["default"] / rate
     show(
         f"share of the int8 product's {rate / 1e9:.0f} billion operations a second", f"{share:.0%}"
     )
 
-    del entries["en_core_web_sm"], entries["default, float32"]
+    del entries["en_core_web_sm"], entries["default, float32"], entries["accurate, float32"]
     explaining = race(entries, texts[: options.explained], explain=True)
     show("labelling and explaining", "seconds a sentence", "against release 0.1")
     for name, total in explaining.items():

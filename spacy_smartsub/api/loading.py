@@ -21,8 +21,9 @@ def load(
     config: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> Language:
-    """A shipped pipeline ("biomedical" or "general"), or any that `spacy.load` takes.
+    """A shipped pipeline, or any that `spacy.load` takes.
 
+    "biomedical" and "general" are the default model, in either domain. "accurate" is a larger one.
     "hf:NAME" is a Hugging Face token or text classifier, by its name or its folder.
 
     exclude, config and the other options are `spacy.load`'s.

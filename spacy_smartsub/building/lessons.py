@@ -1,7 +1,7 @@
 """What a stage reads, step by step. It needs no model, so that other processes can prepare it."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
@@ -15,7 +15,7 @@ from ..corpus.formats.docbin import read_docbin
 from ..corpus.training import join_hyphens, make_example
 from ..errors import SmartsubError
 from ..neural.pieces import Pieces, cut_into_pieces
-from ..runtime.batching import batch_by_length, batch_in_order
+from ..runtime.batching import batch_in_order
 from ..srl.labels import Labels
 from ..srl.targets import Targets, make_targets
 from ..srl.training import drop_words
@@ -44,48 +44,51 @@ class Stage:
 
 @dataclass
 class Lesson:
-    """One step: sentences with `targets`, or else with the teacher's pieces."""
+    """A share of one step. Without `targets`, a teacher is to give them."""
 
     sentences: list[Sentence]
     pieces: Pieces
     targets: list[Targets] | None = None
-    teacher_pieces: Pieces | None = None
 
 
-class Lessons(Dataset[Lesson]):
-    """tokenizers: the learner's, and the teacher's if there is one."""
+class Lessons(Dataset[list[Lesson]]):
+    """shares: into how many lessons each step is cut, for so many threads."""
 
     def __init__(
-        self, stage: Stage, corpus: Path, nlp: Language, labels: Labels, tokenizers: list[Any]
+        self, stage: Stage, corpus: Path, nlp: Language, labels: Labels, tokenizer: Any, shares: int
     ) -> None:
-        self._stage, self._nlp, self._labels, self._tokenizers = stage, nlp, labels, tokenizers
+        self._stage, self._nlp, self._labels, self._tokenizer = stage, nlp, labels, tokenizer
+        self._shares = shares
         pools = {name: _read(corpus, name, nlp) for name in {*stage.words, *stage.imitate}}
         generator = random.Random(repr(stage))
         self._steps = [
             (imitated, docs)
             for imitated, words in ((False, stage.words), (True, stage.imitate))
-            for docs in _batches(_draw(words, pools, generator), stage.batch_words)
+            for docs in _batches(_draw(words, pools, generator), stage.batch_words, tokenizer)
         ]
         generator.shuffle(self._steps)
 
     def __len__(self) -> int:
         return len(self._steps)
 
-    def __getitem__(self, number: int) -> Lesson:
+    def __getitem__(self, number: int) -> list[Lesson]:
         (imitated, docs), generator = self._steps[number], random.Random(number)
+        np.random.seed(number)
+        shares = (docs[i :: self._shares] for i in range(self._shares))
+        return [self._prepare(share, imitated, generator) for share in shares if share]
+
+    def _prepare(self, docs: list[Doc], imitated: bool, generator: random.Random) -> Lesson:
         if imitated:
             docs = [join_hyphens(d) if generator.random() < _JOINED_SHARE else d for d in docs]
             sentences = [_bare(s) for doc in docs if (s := Sentence.from_range(doc, 0, len(doc)))]
-            ours, theirs = (cut_into_pieces(t, sentences) for t in self._tokenizers)
-            return Lesson(sentences, ours, teacher_pieces=theirs)
-        np.random.seed(number)
+            return Lesson(sentences, cut_into_pieces(self._tokenizer, sentences))
         targets = [
             replace(item, sentence=_bare(item.sentence))
             for doc in docs
             for item in make_targets(make_example(self._nlp, doc, generator), self._labels)
         ]
         shown = [drop_words(item, self._stage.word_dropout) for item in targets]
-        return Lesson(shown, cut_into_pieces(self._tokenizers[0], shown), targets)
+        return Lesson(shown, cut_into_pieces(self._tokenizer, shown), targets)
 
 
 def _bare(sentence: Sentence) -> Sentence:
@@ -114,9 +117,9 @@ def _draw(
     return chosen
 
 
-def _batches(docs: list[Doc], size: int) -> list[list[Doc]]:
-    return [
-        [chunk[i] for i in batch]
-        for chunk in batch_in_order(docs, len, _SORTED_BATCHES * size)
-        for batch in batch_by_length([len(doc) for doc in chunk], size=size)
-    ]
+def _batches(docs: list[Doc], size: int, tokenizer: Any) -> Iterator[list[Doc]]:
+    """Of like length in word pieces, since sentences of equally many words differ much in those."""
+    for chunk in batch_in_order(docs, len, _SORTED_BATCHES * size):
+        pieces = tokenizer([doc.text for doc in chunk], verbose=False)["input_ids"]
+        ordered = [chunk[i] for i in np.argsort([len(ids) for ids in pieces], kind="stable")]
+        yield from batch_in_order(ordered, len, size)

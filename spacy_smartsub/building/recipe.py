@@ -35,7 +35,9 @@ from .stages import train_stage
 from .starts import load_packed, start_student, start_teacher
 from .tree_labels import label_trees
 
-FIRST = "first"
+FIRST, THIRD, ACCURATE = "first", "third", "accurate"
+# The package's own weights, for a rebuild that skips the steps which make these models.
+_STAND_INS = {FIRST: pretrained.FIRST, THIRD: pretrained.FOLDER, ACCURATE: pretrained.ACCURATE}
 
 
 @dataclass(frozen=True)
@@ -77,10 +79,10 @@ class Recipe:
 
     def weights(self, name: str) -> Path:
         folder = self.work / "models" / name
-        if not is_packed(folder) and name == FIRST:
-            message = f"{folder}: holds no weights, so the package's own copy stands in."
+        if not is_packed(folder) and name in _STAND_INS:
+            message = f"{folder}: holds no weights, so the package's own stand in."
             warnings.warn(message, SmartsubWarning, stacklevel=2)
-            return pretrained.FIRST
+            return _STAND_INS[name]
         if not is_packed(folder):
             raise SmartsubError(f"{folder}: holds no weights yet. Run the step {name!r} first.")
         return folder
@@ -103,7 +105,7 @@ class Recipe:
             for roleset in read_rolesets(self.data / "propbank-frames", on_drop=lambda _: None)
         }
         for name, words in settings["words"].items():
-            output = self.corpus / settings["folder"] / f"{name}.spacy"
+            output = self.corpus / step / f"{name}.spacy"
             if output.exists():
                 continue
             items = take_trees(
@@ -113,7 +115,7 @@ class Recipe:
             lexicon = Lexicon(srl.schema, complete, (tree for tree, _ in items))
             label_trees(srl, items, lexicon, rolesets, progress=self.progress)
             write_docbin(output, (doc for _, doc in items))
-        return self.corpus / settings["folder"]
+        return self.corpus / step
 
     def split(self) -> Path:
         """Train the sentence splitter."""
@@ -132,7 +134,7 @@ class Recipe:
 
     def _start(self, name: str) -> tuple[Language, SemanticRoleLabeller]:
         if name == "large":
-            return start_teacher(self.weights(FIRST), self.corpus, **self.config[name])
+            return start_teacher(self.weights(THIRD), self.corpus, **self.config[name])
         if name == "small":
             return start_student(self.weights(FIRST), self.corpus, **self.config[name])
         return load_packed(self.weights(name), keep_adapters=True)
@@ -160,8 +162,9 @@ class Recipe:
     def ship(self) -> Path:
         """Write the weights and a new candidate table, for the package and as a pipeline."""
         output = self.work / "weights"
-        shutil.copytree(self.weights(FIRST), output / FIRST, dirs_exist_ok=True)
-        student = load_packed(self.weights("default"))[1]
+        for name in (FIRST, ACCURATE):
+            shutil.copytree(self.weights(name), output / name, dirs_exist_ok=True)
+        student = load_packed(self.weights(self.config["ship"]["default"]))[1]
         pack_pretrained(student.model, student.schema, output, bits=4)
         nlp = spacy.blank("en")
         srl: Any = nlp.add_pipe("srl")

@@ -3,8 +3,10 @@
 import os
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +18,9 @@ from torch.utils.data import DataLoader
 
 from ..errors import SmartsubError
 from ..neural.encoding import find_transformer
-from ..neural.modes import fast_training
+from ..neural.modes import cpu_bfloat16, fast_training, using_threads
 from ..runtime.progress import Progress, silent
 from ..srl.component import SemanticRoleLabeller
-from ..srl.imitation import observe
-from ..srl.inference import Reading
 from ..srl.loss import compute_loss
 from ..srl.targets import Targets
 from ..storage.files import atomic
@@ -31,6 +31,8 @@ _WARM_UP = 0.04
 # The teacher's domain, step by step. Only "biomedical" shows PASBio's rolesets.
 _DOMAINS = ("general", "general", "biomedical")
 _MOST_WORKERS = 5
+# Threads do more on a share of a step each than together on all of it, down to this size.
+_LEAST_SHARE_WORDS = 300
 
 
 def train_stage(
@@ -44,11 +46,12 @@ def train_stage(
     progress: Progress = silent,
 ) -> None:
     """teacher: labels the corpora in `stage.imitate`."""
-    layers = [find_transformer(pipe.model) for pipe in (srl, teacher) if pipe is not None]
-    lessons = Lessons(stage, corpus, nlp, srl.schema, [layer.tokenizer for layer in layers])
-    encoder, head = layers[0].transformer.train(), srl.head.train()
+    transformer = find_transformer(srl.model)
+    encoder, head = transformer.transformer.train(), srl.head.train()
     encoder.get_input_embeddings().requires_grad_(False)
-    on_cpu = encoder.device.type == "cpu"
+    on_cpu, threads = encoder.device.type == "cpu", torch.get_num_threads()
+    shares = max(1, min(threads, stage.batch_words // _LEAST_SHARE_WORDS)) if on_cpu else 1
+    lessons = Lessons(stage, corpus, nlp, srl.schema, transformer.tokenizer, shares)
     for name, layer in encoder.named_modules():
         if isinstance(layer, torch.nn.Dropout):
             # Drawing dropout for every attention weight is slow on a CPU.
@@ -66,32 +69,44 @@ def train_stage(
         num_workers=workers,
         multiprocessing_context="fork" if workers else None,
     )
-    saved = time.monotonic()
-    for number, lesson in zip(progress(numbers, len(numbers), "Steps"), loader, strict=True):
-        torch.manual_seed(number)
-        np.random.seed(number)
-        share = min((number + 1) / (_WARM_UP * len(lessons)), 1 - number / len(lessons))
-        for group, rate in zip(optimizer.param_groups, rates, strict=True):
-            group["lr"] = rate * share
-        targets = lesson.targets or _ask(teacher, lesson, _DOMAINS[number % len(_DOMAINS)])
-        with _halved(encoder):
+
+    def learn(lesson: Lesson, step_words: int) -> None:
+        assert lesson.targets is not None
+        with _halved(on_cpu):
             vectors = lesson.pieces.run(encoder)
-        compute_loss(head, srl.schema, vectors, targets).backward()
-        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
-        optimizer.step()
-        optimizer.zero_grad()
-        if time.monotonic() - saved > _CHECKPOINT_SECONDS:
-            state = {"stage": asdict(stage), "done": number + 1, "adam": optimizer.state_dict()}
-            with atomic(checkpoint) as partial:
-                torch.save({**state, "parameters": [p.detach() for p in parameters]}, partial)
-            saved = time.monotonic()
+        with cpu_bfloat16():
+            loss = compute_loss(head, srl.schema, vectors, lesson.targets)
+        (loss * len(vectors) / step_words).backward()
+
+    saved = time.monotonic()
+    with fast_training(encoder, bfloat16=False), ThreadPoolExecutor(shares) as pool:
+        for number, step in zip(progress(numbers, len(numbers), "Steps"), loader, strict=True):
+            torch.manual_seed(number)
+            np.random.seed(number)
+            factor = min((number + 1) / (_WARM_UP * len(lessons)), 1 - number / len(lessons))
+            for group, rate in zip(optimizer.param_groups, rates, strict=True):
+                group["lr"] = rate * factor
+            for lesson in step:
+                domain = _DOMAINS[number % len(_DOMAINS)]
+                lesson.targets = lesson.targets or _ask(teacher, lesson, domain)
+            job = partial(learn, step_words=sum(lesson.pieces.n_words for lesson in step))
+            with using_threads(threads // shares):
+                list((pool.map if shares > 1 else map)(job, step))
+                torch.nn.utils.clip_grad_norm_(parameters, 1.0)
+                optimizer.step()
+                optimizer.zero_grad()
+            if time.monotonic() - saved > _CHECKPOINT_SECONDS:
+                state = {"stage": asdict(stage), "done": number + 1, "adam": optimizer.state_dict()}
+                with atomic(checkpoint) as file:
+                    torch.save({**state, "parameters": [p.detach() for p in parameters]}, file)
+                saved = time.monotonic()
 
 
 @contextmanager
-def _halved(encoder: Any) -> Iterator[None]:
-    """In bfloat16, where the device has it."""
-    if encoder.device.type != "cuda":
-        with fast_training(encoder):
+def _halved(on_cpu: bool) -> Iterator[None]:
+    """The encoder's pass in bfloat16, where the device has it."""
+    if on_cpu:
+        with cpu_bfloat16():
             yield
         return
     # cuDNN's attention plans anew for each shape, and the batches keep changing shape.
@@ -103,14 +118,10 @@ def _halved(encoder: Any) -> Iterator[None]:
         yield
 
 
-@torch.no_grad()
 def _ask(teacher: SemanticRoleLabeller | None, lesson: Lesson, domain: str) -> list[Targets]:
-    assert teacher is not None and lesson.teacher_pieces is not None
-    encoder = find_transformer(teacher.model).transformer.eval()
-    with _halved(encoder):
-        vectors = lesson.teacher_pieces.run(encoder)
-    reading = Reading(teacher.head, teacher.schema, vectors, lesson.sentences)
-    return observe(reading, teacher.schema, lesson.sentences, domain)
+    assert teacher is not None
+    teacher.configure(domain=domain)
+    return teacher.observe(lesson.sentences)
 
 
 @torch.no_grad()

@@ -1,4 +1,4 @@
-"""The models that the stages start from. Both take over the head of the first model."""
+"""The models that the stages start from. Each takes over the head of an earlier model."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +8,7 @@ import spacy
 import torch
 from spacy.language import Language
 from thinc.api import xp2torch
+from torch import Tensor, nn
 
 from ..corpus.formats.docbin import read_docbin
 from ..neural import adapters
@@ -15,7 +16,9 @@ from ..neural.encoding import encode, find_transformer
 from ..pretrained.base import load_base_encoder
 from ..runtime.batching import batch_by_length
 from ..srl.architecture import set_head
+from ..srl.batch import Batch
 from ..srl.component import SemanticRoleLabeller
+from ..srl.network import Head, Phrases
 from ..text.sentences import Sentence
 
 _FITTING_SENTENCES = 900
@@ -47,40 +50,33 @@ def start_student(
 
 @torch.no_grad()
 def start_teacher(
-    first: Path,
-    corpus: Path,
-    *,
-    phrase_width: int,
-    encoder: str,
-    layers: int,
-    frozen_layers: int,
-    rank: int,
+    small: Path, corpus: Path, *, encoder: str, layers: int, frozen_layers: int, rank: int
 ) -> tuple[Language, SemanticRoleLabeller]:
-    """A larger encoder with fresh adapters.
+    """A larger encoder with fresh adapters, under the head of the model in `small`.
 
-    A least-squares map from its word vectors to the first model's lets that model's head read
-    them from the first step, so the teacher need not learn the rolesets again.
+    Least-squares maps from the new word vectors to the old ones let that head read them from the
+    first step, so the teacher need not learn the rolesets again.
     """
-    nlp, srl = start_student(first, corpus, phrase_width=phrase_width)
+    nlp, srl = load_packed(small)
     docs = list(read_docbin(corpus / "train" / "ewt.spacy", nlp.vocab))
     spread = docs[:: max(1, len(docs) // _FITTING_SENTENCES)]
     sentences = [Sentence.from_range(doc, 0, len(doc)) for doc in spread]
-    wanted = _vectors(srl, sentences)
+    old = srl.head.eval()
+    assert old.phrases is not None
+    plain, in_context = _vectors(srl, sentences, old)
     layer = find_transformer(srl.model)
     load_base_encoder(layer, encoder, num_hidden_layers=layers)
     layer.attrs["name"] = encoder
-    given = _vectors(srl, sentences)
-    centred = given - given.mean(0)
-    gram = centred.T @ centred
-    gram += _RIDGE * gram.diagonal().mean() * torch.eye(len(gram)).to(gram)
-    matrix = torch.linalg.solve(gram, centred.T @ wanted)
-    offset = wanted.mean(0) - given.mean(0) @ matrix
+    given = _vectors(srl, sentences)[0]
 
-    old = srl.head
-    old.phrases = None
+    matrix, offset = _fit(given, in_context)
     for linear in old.input_layers():
-        linear.bias.add_(linear.weight @ offset.float())
-        linear.weight = torch.nn.Parameter(linear.weight @ matrix.T.float())
+        linear.bias.add_(linear.weight @ offset)
+        linear.weight = nn.Parameter(linear.weight @ matrix)
+    fresh = Phrases(given.shape[1], old.phrases.shapes.embedding_dim).to(given)
+    norm, linear = fresh.word
+    linear.weight.data, linear.bias.data = _fit(norm(given), old.phrases.word(plain))
+    old.phrases.word, old.phrases.context = fresh.word, fresh.context
     sizes = srl.model.attrs["head_sizes"]
     sizes["input_width"] = given.shape[1]
     set_head(srl.model, srl.schema, sizes).take_over(old)
@@ -89,7 +85,24 @@ def start_teacher(
     return nlp, srl
 
 
-def _vectors(srl: SemanticRoleLabeller, sentences: Sequence[Sentence]) -> torch.Tensor:
-    batches = batch_by_length([len(sentence) for sentence in sentences])
-    parts = [encode(srl.tok2vec, srl.vocab, [sentences[i] for i in b])[0] for b in batches]
-    return torch.cat([xp2torch(part) for part in parts]).double()
+def _fit(given: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
+    """RETURNS: the weight and bias of the linear layer that comes closest."""
+    centred = (given - given.mean(0)).double()
+    gram = centred.T @ centred
+    gram += _RIDGE * gram.diagonal().mean() * torch.eye(len(gram)).to(gram)
+    weight = torch.linalg.solve(gram, centred.T @ wanted.double()).T.float().contiguous()
+    return weight, wanted.mean(0) - weight @ given.mean(0)
+
+
+def _vectors(
+    srl: SemanticRoleLabeller, sentences: Sequence[Sentence], head: Head | None = None
+) -> tuple[Tensor, Tensor]:
+    """RETURNS: the encoder's word vectors, and the same with the context that `head` adds."""
+    plain, in_context = [], []
+    for numbers in batch_by_length([len(sentence) for sentence in sentences]):
+        some = [sentences[i] for i in numbers]
+        plain.append(xp2torch(encode(srl.tok2vec, srl.vocab, some)[0]))
+        if head is not None:
+            batch = Batch(head, srl.schema, plain[-1], some)
+            in_context.append(batch.vectors[batch.filled])
+    return torch.cat(plain), torch.cat(in_context or plain)

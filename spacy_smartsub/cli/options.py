@@ -38,7 +38,7 @@ OutputFormat = Annotated[
 ]
 Model = Annotated[
     str,
-    Option("--model", "-m", help="biomedical, general, a pipeline, or hf:NAME."),
+    Option("--model", "-m", help="biomedical, general, accurate, a pipeline, or hf:NAME."),
 ]
 Target = Annotated[str | None, Option(help="The component to explain. Default: srl.")]
 Auxiliaries = Annotated[

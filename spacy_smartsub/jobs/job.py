@@ -38,7 +38,9 @@ class Job:
     @property
     def changes(self) -> dict[str, Any]:
         """The explainer's own, with the base encoder that it shares with srl."""
-        base = {"base_encoder": self.srl["base_encoder"]} if "base_encoder" in self.srl else {}
+        # Substitutes are chosen with the default model, and `accurate` has another base.
+        is_shared = "base_encoder" in self.srl and self.model != "accurate"
+        base = {"base_encoder": self.srl["base_encoder"]} if is_shared else {}
         return {**base, **self.explainer}
 
     def load_models(self) -> Language:

@@ -5,8 +5,10 @@ from pathlib import Path
 FOLDER = Path(__file__).parent / "weights"
 BASE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 DOMAINS = ("biomedical", "general")
+# Adapters and a head for a larger encoder, roberta-base.
+ACCURATE = FOLDER / "accurate"
 # The values of the setting `pretrained`, and where their weights lie.
-MODELS = {"biomedical": FOLDER, "general": FOLDER}
+MODELS = {"biomedical": FOLDER, "general": FOLDER, "accurate": ACCURATE}
 # The model that the others were trained from. Candidate tables of format 1 were built with it.
 FIRST = FOLDER / "first"
 CANDIDATES = "candidates.safetensors"

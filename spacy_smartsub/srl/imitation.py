@@ -90,4 +90,4 @@ def _cross_entropy(logits: Tensor, rows: Sequence[np.ndarray]) -> Tensor:
     wanted = np.zeros(logits.shape, dtype=np.float32)
     for padded, row in zip(wanted, rows, strict=True):
         padded[: row.shape[0], : row.shape[1]] = row
-    return -(logits.log_softmax(-1) * torch.from_numpy(wanted).to(logits.device)).sum()
+    return -(logits.float().log_softmax(-1) * torch.from_numpy(wanted).to(logits.device)).sum()

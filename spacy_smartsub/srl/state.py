@@ -90,9 +90,14 @@ def load_pretrained(
     base = package.cfg["encoder"]
     configured = layer.attrs["name"]
     name = base_encoder or (base["name"] if configured in REVISIONS else configured)
-    load_base_encoder(layer, name, num_hidden_layers=base["layers"])
-    if base["signature"]:
-        check_signature(layer.tokenizer, layer.transformer, base["signature"], name)
+    try:
+        load_base_encoder(layer, name, num_hidden_layers=base["layers"])
+        if base["signature"]:
+            check_signature(layer.tokenizer, layer.transformer, base["signature"], name)
+    except SmartsubError as error:
+        if name == base["name"]:
+            raise
+        raise SmartsubError(f"These srl weights need {base['name']!r}. {error}") from error
     layer.attrs["name"] = base["name"]
     package.add_changes(layer.transformer)
     if keep_adapters and package.factors:

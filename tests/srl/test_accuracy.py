@@ -12,7 +12,7 @@ from spacy_smartsub.corpus.training import copy_tokens, join_hyphens, name_predi
 from spacy_smartsub.evaluation.amr import amr_probes
 from spacy_smartsub.evaluation.craft import craft_probes
 from spacy_smartsub.evaluation.prose import score_probes
-from spacy_smartsub.pretrained import FOLDER
+from spacy_smartsub.pretrained import ACCURATE, FOLDER
 from spacy_smartsub.srl.scorer import score_srl
 
 
@@ -32,8 +32,9 @@ def score(nlp, docs, tokenise=copy_tokens, given=True):
     return score_srl(map(Example, nlp.pipe(inputs), docs))
 
 
-def test_the_packages_weights_stay_within_30_mb():
-    assert 1e6 < sum(file.stat().st_size for file in FOLDER.rglob("*")) <= 30e6
+def test_the_packages_weights_stay_within_their_sizes():
+    total, accurate = (sum(f.stat().st_size for f in d.rglob("*")) for d in (FOLDER, ACCURATE))
+    assert 1e6 < total - accurate <= 25e6 and 1e6 < accurate <= 9e6
 
 
 @needs_corpora
