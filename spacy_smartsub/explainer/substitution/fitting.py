@@ -6,13 +6,21 @@ import numpy as np
 
 from ...text.sentences import Sentence
 from .encoders import WordClass
-from .grammar import CONTENT_CLASSES, form_of, unfit_determiners, word_class
+from .grammar import (
+    CONTENT_CLASSES,
+    CORRELATIVES,
+    KINDRED,
+    form_of,
+    opens_with_verb,
+    unfit_determiners,
+    word_class,
+)
 from .neighbours import EDGE, Tagged
 from .table import CandidateTable
 
 # In log probability: what a word of the same tag and another class must make up, as an adverb for
-# "not"; and how far below the best a function word is still taken for grammatical.
-_OTHER_KIND, _WORST_FIT = 2.0, 5.0
+# "not"; what a kindred word must; and how far below the best one is still taken for grammatical.
+_OTHER_KIND, _KINDRED, _WORST_FIT = 2.0, 3.0, 5.0
 
 
 class Fitter:
@@ -26,6 +34,10 @@ class Fitter:
         self._classes = np.array([word_class(entry.part_of_speech) for entry in table.entries])
         self._is_name = np.array([entry.part_of_speech == "PROPN" for entry in table.entries])
         self._is_content = np.isin(self._classes, CONTENT_CLASSES)
+        words = [word for word, _ in tokens]
+        self._kindred = {
+            form: np.isin(self._forms, kin) | np.isin(words, kin) for form, kin in KINDRED.items()
+        }
 
     def choose(
         self,
@@ -45,14 +57,17 @@ class Fitter:
         fit[self._is_name] = -np.inf
         kind, form = word_class(classes[i][0]), form_of(*classes[i]).replace("NNP", "NN")
         same = self._classes == kind
-        if (same & (self._forms == form)).any():
+        is_function = kind not in CONTENT_CLASSES
+        if (is_function and form in KINDRED) or (same & (self._forms == form)).any():
             same &= self._forms == form
-        banned = {*taken, *unfit_determiners([tag for _, tag in classes[i + 1 :]])}
-        if kind not in CONTENT_CLASSES:
-            akin = same | (self._forms == form)
-            words = self._best(
-                np.where(akin, fit - _OTHER_KIND * ~same, -np.inf), count, banned, _WORST_FIT
-            )
+        ahead = [tag for _, tag in classes[i + 1 :]]
+        banned = {*taken, *unfit_determiners(ahead)}
+        if is_function:
+            # A main verb can stand for a copula, but not for the "was" of "was amplified".
+            borrowed = (self._forms == form) & (kind != "AUX" or not opens_with_verb(ahead))
+            kinds = [same, borrowed, self._kindred.get(form, False)]
+            handicap = np.select(kinds, [0.0, _OTHER_KIND, _KINDRED], np.inf)
+            words = self._best(fit - handicap, count, banned | CORRELATIVES, _WORST_FIT)
         else:
             # One word of another form, in case the tag is wrong.
             others = np.where(self._is_content & ~same, fit, -np.inf)

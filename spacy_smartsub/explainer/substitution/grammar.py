@@ -13,6 +13,25 @@ OFFENSIVE = frozenset(
     "retard retarded shit shitty slut suck whore anal anus erection penile penis "
     "sex sexual sexually stupid suicide urine vagina vaginal".split()
 )
+# For a function word's Penn tag, other tags or words that can take its place. Without them "which"
+# and "to" would have no substitute, and a modal could only become another modal.
+KINDRED = {
+    "CC": ("IN",),
+    "CD": ("DT",),
+    "DT": ("PRP$", "CD"),
+    "EX": ("it", "they", "this"),
+    "IN": ("CC",),
+    "MD": ("RB",),
+    "POS": ("CC",),
+    "PRP$": ("DT",),
+    "TO": ("CC", "MD"),
+    "WDT": ("that", "who", "and"),
+    "WP": ("that", "which"),
+    "WP$": ("and", "where"),
+    **dict.fromkeys(["VBD", "VBP", "VBZ"], ("also", "then", "often", "never")),
+}
+# Half of a pair, which cannot stand alone between two phrases.
+CORRELATIVES = frozenset(["both", "either", "neither", "nor"])
 _SINGULAR = frozenset("a an another each either every neither this that".split())
 _PLURAL = frozenset("all both few many several these those".split())
 # Penn tags whose words are spelled alike, or so few that they borrow their neighbour's.
@@ -47,3 +66,8 @@ def unfit_determiners(tags: Sequence[str]) -> frozenset[str]:
     phrase = takewhile(lambda tag: tag.startswith(("NN", "JJ", "CD", "HYPH", "AFX", "VBN")), tags)
     nouns = [tag for tag in phrase if tag.startswith("NN")]
     return frozenset() if not nouns else _SINGULAR if nouns[-1].endswith("S") else _PLURAL
+
+
+def opens_with_verb(tags: Sequence[str]) -> bool:
+    """Adverbs aside."""
+    return next((tag for tag in tags if not tag.startswith("RB")), "").startswith("VB")

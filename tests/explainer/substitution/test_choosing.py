@@ -90,6 +90,27 @@ def test_a_function_word_alone_in_its_class_borrows_words_of_its_tag(chooser, la
     assert found[1] and found[2] and "is" not in found[1]
 
 
+@pytest.mark.parametrize(
+    ("text", "word", "wanted", "unwanted"),
+    [
+        ("We cloned the gene, which encodes a kinase.", "which", "that", {"what"}),
+        ("We used mice to test the drug.", "to", "and", {"not"}),
+        ("Zinc and copper block the channel.", "and", "or", {"both", "either", "nor"}),
+    ],
+)
+def test_a_function_word_with_few_peers_gets_kindred_words(
+    chooser, label, text, word, wanted, unwanted
+):
+    doc = label(text)
+    found = choose(chooser, doc)[[token.text for token in doc].index(word)]
+    assert wanted in found and not unwanted & set(found)
+
+
+def test_no_main_verb_stands_for_an_auxiliary(chooser, label):
+    found = choose(chooser, label("DNA was amplified for 35 cycles."))[1]
+    assert found and set(found) <= {"had", "did", "also", "then", "often", "never"}
+
+
 def test_never_another_form_of_the_word(chooser, label):
     found = choose(chooser, label("She went home."), method="random", samples=10**5)[1]
     assert len(found) > 500 and not any("go" in possible_lemmas(word) for word in found)
