@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,9 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.data import DataLoader
 
 from ..errors import SmartsubError
+from ..neural.adapters import attached_factors
 from ..neural.encoding import find_transformer
+from ..neural.int8_training import frozen_in_int8
 from ..neural.modes import cpu_bfloat16, fast_training, using_threads
 from ..runtime.progress import Progress, silent
 from ..srl.component import SemanticRoleLabeller
@@ -79,7 +81,11 @@ def train_stage(
         (loss * len(vectors) / step_words).backward()
 
     saved = time.monotonic()
-    with fast_training(encoder, bfloat16=False), ThreadPoolExecutor(shares) as pool:
+    with (
+        fast_training(encoder, bfloat16=False),
+        frozen_in_int8(encoder) if on_cpu and _gains_from_int8(encoder) else nullcontext(),
+        ThreadPoolExecutor(shares) as pool,
+    ):
         for number, step in zip(progress(numbers, len(numbers), "Steps"), loader, strict=True):
             torch.manual_seed(number)
             np.random.seed(number)
@@ -100,6 +106,12 @@ def train_stage(
                 with atomic(checkpoint) as file:
                     torch.save({**state, "parameters": [p.detach() for p in parameters]}, file)
                 saved = time.monotonic()
+
+
+def _gains_from_int8(encoder: torch.nn.Module) -> bool:
+    """Adapters, on a CPU with instructions for int8 and none for bfloat16."""
+    has_only_int8 = torch.cpu._is_vnni_supported() and not torch.cpu._is_avx512_bf16_supported()
+    return has_only_int8 and bool(attached_factors(encoder))
 
 
 @contextmanager

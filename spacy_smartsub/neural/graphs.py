@@ -14,6 +14,8 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
+from .balancing import find_divisors
+
 RUNTIME = "com.microsoft"
 
 
@@ -45,10 +47,21 @@ class Graph:
         self._constants.append(numpy_helper.from_array(array, name))
         return name
 
-    def linear(self, states: str, *layers: nn.Linear, least: float | None = None) -> str:
+    def linear(
+        self,
+        states: str,
+        *layers: nn.Linear,
+        least: float | None = None,
+        sizes: Tensor | None = None,
+    ) -> str:
         """states: (rows, inputs). least: a bound under all states, which saves a pass over them.
+        sizes: of the input channels, to even them out.
         RETURNS: the outputs of the layers, side by side.
         """
+        matrix = torch.cat([layer.weight for layer in layers])
+        if sizes is not None:
+            divisors = find_divisors(sizes, matrix)
+            states, matrix = self("Mul", states, 1 / divisors), matrix * divisors
         top = self("ReduceMax", states, axes=[1], keepdims=0)
         if least is None:
             depth = self("Neg", self("ReduceMin", states, axes=[1], keepdims=0))
@@ -58,7 +71,7 @@ class Graph:
         scale, middle = self("Mul", size, np.float32(1 / 127)), np.uint8(128)
         middles = self("Expand", middle, self("Shape", scale))
         codes = self("QuantizeLinear", states, scale, middles, axis=0)
-        weight, columns = quantise_columns(torch.cat([layer.weight for layer in layers]).T)
+        weight, columns = quantise_columns(matrix.T)
         arguments = codes, weight, self("Unsqueeze", scale, [1]), columns, middle
         product = self("MatMulIntegerToFloat", *arguments, domain=RUNTIME)
         if layers[0].bias is None:

@@ -5,7 +5,7 @@ padding, and attention pads a sequence by an amount that its own length decides.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from .balancing import measure_inputs
 from .graphs import RUNTIME, Graph, Program
 from .modes import share_out
 
@@ -23,7 +24,7 @@ _STEP = 8
 _LEAST_GELU = -0.17
 
 
-def _export(module: Any) -> Program:
+def _export(module: Any, sizes: Mapping[nn.Module, Tensor]) -> Program:
     """The layers, from embeddings (n_pieces, width) to the last states. See `_layout`."""
     graph, states, width = Graph(), "embeddings", module.config.hidden_size
     head_width = width // module.config.num_attention_heads
@@ -39,7 +40,7 @@ def _export(module: Any) -> Program:
     for layer in module.encoder.layer:
         attention = layer.attention.self
         parts = attention.query, attention.key, attention.value
-        product = graph.linear(states, *parts)
+        product = graph.linear(states, *parts, sizes=sizes.get(attention.query))
         queries, keys, values = (pick(product, rows) for rows in ("queries", "keys", "values"))
         scores = graph(
             "FusedMatMul", queries, keys, alpha=head_width**-0.5, transB=1, domain=RUNTIME
@@ -47,7 +48,8 @@ def _export(module: Any) -> Program:
         context = graph("MatMul", graph("Softmax", graph("Add", scores, "mask")), values)
         context = graph("Reshape", pick(context, "back"), [-1, width])
         states = add(states, context, layer.attention.output)
-        hidden = graph("Gelu", graph.linear(states, layer.intermediate.dense), domain=RUNTIME)
+        dense = layer.intermediate.dense
+        hidden = graph("Gelu", graph.linear(states, dense, sizes=sizes.get(dense)), domain=RUNTIME)
         states = add(states, hidden, layer.output, _LEAST_GELU)
     rows = dict.fromkeys(("queries", "keys", "values", "back"), np.int64)
     return graph.finish({"embeddings": np.float32, "mask": np.float32, **rows}, states)
@@ -76,12 +78,12 @@ def _layout(lengths: np.ndarray, padded: int, n_heads: int) -> dict[str, Tensor]
 class Int8Encoder(nn.Module):
     """Stands in for the module of a spacy-transformers layer, for prediction only."""
 
-    def __init__(self, layer: Any) -> None:
+    def __init__(self, layer: Any, *, balanced: bool = True) -> None:
         super().__init__()
         module = layer.transformer
         self.config, self.device, self.embeddings = module.config, module.device, module.embeddings
         self._shim = layer.layers[0].shims[0]
-        self._layers = _export(module)
+        self._layers = _export(module, measure_inputs(module) if balanced else {})
 
     @contextmanager
     def installed(self) -> Iterator[None]:

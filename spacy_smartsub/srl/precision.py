@@ -1,6 +1,7 @@
 """Reading sentences in the number format that the setting `precision` asks for."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import torch
@@ -60,7 +61,8 @@ class Int8Copies:
         from .int8_head import int8_head
 
         layer = find_transformer(tok2vec)
-        encoder = self._get("encoder", layer.transformer, lambda: Int8Encoder(layer))
+        make = partial(Int8Encoder, layer, balanced=precision == "auto")
+        encoder = self._get(f"{precision} encoder", layer.transformer, make)
         if precision == "auto":
             head = self._get("head", head, lambda: int8_head(head))
         if _is_plain(tok2vec, layer):

@@ -1,0 +1,52 @@
+"""Rounding to 8 bits, on the encoder whose few large channels make that hardest."""
+
+import pytest
+import spacy
+import torch
+
+from spacy_smartsub.neural import adapters
+from spacy_smartsub.neural.encoding import find_transformer
+from spacy_smartsub.neural.int8_encoder import Int8Encoder
+from spacy_smartsub.neural.int8_training import frozen_in_int8
+from spacy_smartsub.pretrained.base import load_base_encoder
+
+TEXT = "Mice that lack the receptor fail to clear the virus, and die within days."
+
+
+@pytest.fixture
+def layer():
+    srl = spacy.blank("en").add_pipe("srl")
+    _ = srl.head
+    layer = find_transformer(srl.model)
+    load_base_encoder(layer, "FacebookAI/roberta-base", num_hidden_layers=4)
+    layer.transformer.eval()
+    return layer
+
+
+@torch.no_grad()
+def test_balancing_halves_the_error(layer):
+    pieces = layer.tokenizer(TEXT, return_tensors="pt")
+    exact = layer.transformer(**pieces).last_hidden_state
+    plain, balanced = (
+        (Int8Encoder(layer, balanced=choice)(**pieces).last_hidden_state - exact).norm()
+        for choice in (False, True)
+    )
+    assert 0 < balanced < plain / 2
+
+
+def test_adapters_get_nearly_the_same_gradient_through_int8(layer):
+    torch.manual_seed(0)
+    encoder, pieces = layer.transformer, layer.tokenizer(TEXT, return_tensors="pt")
+    adapters.attach(encoder, adapters.fresh_factors(encoder, rank=4, frozen_layers=1))
+    learning = [p for p in encoder.parameters() if p.requires_grad]
+    direction = torch.randn(pieces.input_ids.shape[1], encoder.config.hidden_size)
+
+    def gradient():
+        loss = (encoder(**pieces).last_hidden_state * direction).sum()
+        return torch.cat([part.flatten() for part in torch.autograd.grad(loss, learning)])
+
+    exact = gradient()
+    with frozen_in_int8(encoder):
+        rounded = gradient()
+    assert not rounded.equal(exact) and torch.cosine_similarity(rounded, exact, 0) > 0.95
+    assert gradient().equal(exact)
