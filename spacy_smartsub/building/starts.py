@@ -74,8 +74,8 @@ def start_teacher(
         linear.bias.add_(linear.weight @ offset)
         linear.weight = nn.Parameter(linear.weight @ matrix)
     fresh = Phrases(given.shape[1], old.phrases.shapes.embedding_dim).to(given)
-    norm, linear = fresh.word
-    linear.weight.data, linear.bias.data = _fit(norm(given), old.phrases.word(plain))
+    norm, reader = fresh.word
+    reader.weight.data, reader.bias.data = _fit(norm(given), old.phrases.word(plain))
     old.phrases.word, old.phrases.context = fresh.word, fresh.context
     sizes = srl.model.attrs["head_sizes"]
     sizes["input_width"] = given.shape[1]
