@@ -72,9 +72,11 @@ def train_stage(
         multiprocessing_context="fork" if workers else None,
     )
 
+    in_int8 = on_cpu and _gains_from_int8(encoder)
+
     def learn(lesson: Lesson, step_words: int) -> None:
         assert lesson.targets is not None
-        with _halved(on_cpu):
+        with nullcontext() if in_int8 else _halved(on_cpu):
             vectors = lesson.pieces.run(encoder)
         with cpu_bfloat16():
             loss = compute_loss(head, srl.schema, vectors, lesson.targets)
@@ -83,7 +85,7 @@ def train_stage(
     saved = time.monotonic()
     with (
         fast_training(encoder, bfloat16=False),
-        frozen_in_int8(encoder) if on_cpu and _gains_from_int8(encoder) else nullcontext(),
+        frozen_in_int8(encoder) if in_int8 else nullcontext(),
         ThreadPoolExecutor(shares) as pool,
     ):
         for number, step in zip(progress(numbers, len(numbers), "Steps"), loader, strict=True):
@@ -109,9 +111,8 @@ def train_stage(
 
 
 def _gains_from_int8(encoder: torch.nn.Module) -> bool:
-    """Adapters, on a CPU with instructions for int8 and none for bfloat16."""
-    has_only_int8 = torch.cpu._is_vnni_supported() and not torch.cpu._is_avx512_bf16_supported()
-    return has_only_int8 and bool(attached_factors(encoder))
+    """Adapters, on a CPU with instructions for int8."""
+    return torch.cpu._is_vnni_supported() and bool(attached_factors(encoder))
 
 
 @contextmanager
