@@ -1,4 +1,4 @@
-"""The default pipeline's floors, on the real corpora."""
+"""The shipped models' floors, on the real corpora."""
 
 import pytest
 from helpers import DATA, needs_corpora
@@ -73,3 +73,19 @@ def test_unseen_pasbio_families_under_either_tokeniser(pasbio):
 @pytest.mark.xfail(strict=True, reason="The default scores 54.3; it was not chosen on PASBio+.")
 def test_unseen_pasbio_families_reach_55(pasbio):
     assert pasbio[0] >= 0.55
+
+
+@needs_corpora
+def test_the_accurate_model_beats_the_default(general, ewt):
+    accurate = spacy_smartsub.load(
+        "accurate", exclude=["smartsub_explainer"], config={"components.srl.domain": "general"}
+    )
+    probes = list(craft_probes(DATA / "craft", "dev"))[::6]
+    small, large = (
+        (
+            score_probes(nlp, probes)["subjects and objects"]["value"],
+            score(nlp, ewt[::4])["srl_arg_f"],
+        )
+        for nlp in (general, accurate)
+    )
+    assert large[0] >= max(0.9, small[0]) and large[1] >= max(0.83, small[1])
