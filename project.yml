@@ -36,11 +36,9 @@ vars:
   tasc_initial_score: 1.0
 
 workflows:
-  all: [fetch, convert, train, first, lexicon, label-1, second, label-2, third, label-3, accurate, ship, evaluate, package]
-  # The default model alone, from the package's own copy of the first.
-  rebuild: [fetch, convert, lexicon, label-1, second, label-2, third, ship]
-  # The default model learns from the accurate one. Both may be the package's own.
-  distil: [fetch, convert, label-3, distilled]
+  all: [fetch, convert, train, first, lexicon, label-1, second, label-2, third, label-3, accurate, label-4, distilled, ship, evaluate, package]
+  # The default model alone: the package's own learns further from its accurate one.
+  rebuild: [fetch, convert, label-4, distilled, ship]
   faithfulness: [fetch, fluent-edits]
   quickstart: [sample-fetch, sample-convert, sample-train, sample-candidates, sample-evaluate, sample-package]
   reproduce: [fetch, split-pasbio, substitution-study]
@@ -107,8 +105,13 @@ commands:
     script:
       - python -m spacy_smartsub build accurate --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
 
+  - name: label-4
+    help: Label the trees again, with the accurate model.
+    script:
+      - python -m spacy_smartsub build label-4 --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+
   - name: distilled
-    help: Train the third model on the accurate one's probabilities, unlabelled articles included.
+    help: Train the third model on the accurate one's labels and probabilities. It becomes the default.
     script:
       - python -m spacy_smartsub build distilled --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
 
