@@ -70,7 +70,6 @@ def test_unseen_pasbio_families_under_either_tokeniser(pasbio):
 
 
 @needs_corpora
-@pytest.mark.xfail(strict=True, reason="The default scores 54.3; it was not chosen on PASBio+.")
 def test_unseen_pasbio_families_reach_55(pasbio):
     assert pasbio[0] >= 0.55
 
