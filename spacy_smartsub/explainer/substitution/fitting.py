@@ -35,8 +35,11 @@ class Fitter:
         self._is_name = np.array([entry.part_of_speech == "PROPN" for entry in table.entries])
         self._is_content = np.isin(self._classes, CONTENT_CLASSES)
         words = [word for word, _ in tokens]
+        # In a table without numbers, a determiner would have no rival: "at the mg per kg".
         self._kindred = {
-            form: np.isin(self._forms, kin) | np.isin(words, kin) for form, kin in KINDRED.items()
+            form: np.isin(self._forms, kin) | np.isin(words, kin)
+            for form, kin in KINDRED.items()
+            if form != "CD" or form in table.forms
         }
 
     def choose(

@@ -188,5 +188,5 @@ def test_the_predictor_says_where_its_gold_is(factory, config):
 
 def test_parts_of_speech_without_fine_tags_get_substitutes(explain_with, nlp):
     morphs = ["Number=Sing", "Tense=Pres", "Number=Plur"]
-    doc = Doc(nlp.vocab, ["Zinc", "blocks", "pumps"], pos=["NOUN", "VERB", "NOUN"], morphs=morphs)
+    doc = Doc(nlp.vocab, ["Zinc", "inhibits", "pumps"], pos=["NOUN", "VERB", "NOUN"], morphs=morphs)
     assert np.isfinite(explain_with(doc, samples=2)._.explanations[0].impact).all()
