@@ -30,7 +30,7 @@ def main():
     axes.set(xscale="log", xlabel="CPU seconds a sentence", ylabel="Top word changes the span, %")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.margins(x=0.15)
-    axes.legend(frameon=False, loc="upper left")
+    axes.legend(frameon=False, loc="lower center")
     figure.savefig(options.picture, dpi=110)
 
 
