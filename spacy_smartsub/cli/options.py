@@ -12,7 +12,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..explainer.settings import Settings
-from ..runtime.process import pin_codecs
+from ..runtime.process import making_lasting_objects, pin_codecs
 from ..runtime.signatures import add_parameters
 
 
@@ -92,7 +92,8 @@ def command(*groups: Flags) -> Callable[[Callable[..., None]], Callable[..., Non
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
         @wraps(function)
         def run(**arguments: Any) -> None:
-            import_module("spacy_smartsub.factories")
+            with making_lasting_objects():
+                import_module("spacy_smartsub.factories")
             pin_codecs()
             function(**arguments)
 

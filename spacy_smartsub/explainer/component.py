@@ -14,7 +14,7 @@ from ..annotation.explanation import Explanation, view_record, write_records
 from ..annotation.schema import Record
 from ..errors import SmartsubError, check_format
 from ..neural.turns import take_turn
-from ..runtime.batching import batch_in_order
+from ..runtime.batching import BATCH_WORDS, batch_in_order
 from ..runtime.callers import callers
 from ..storage.serialization import Parts, SavedAsParts
 from .predictors.base import Case
@@ -135,7 +135,8 @@ class Explainer(SavedAsParts, Pipe):
     def runner(self, settings: Settings | None = None) -> Runner:
         """The target is looked up now, since the pipeline may have changed."""
         predictor = make_predictor(self.nlp, self.target)
-        return Runner(predictor, self.source.chooser(), settings or self.settings)
+        size = getattr(predictor, "batch_words", BATCH_WORDS)
+        return Runner(predictor, self.source.chooser(), settings or self.settings, size)
 
     def tasks(
         self, doc: Doc, runner: Runner, wanted: Callable[[Case, Prediction], bool] | None = None

@@ -17,6 +17,7 @@ from ..errors import SmartsubError
 from ..explainer.component import Explainer
 from ..explainer.predictors.targets import gold_reader
 from ..runtime.batching import batch_in_order
+from ..runtime.process import making_lasting_objects
 from ..srl.component import SemanticRoleLabeller
 
 _BATCH_CHARACTERS = 4000
@@ -43,6 +44,7 @@ class Job:
         base = {"base_encoder": self.srl["base_encoder"]} if is_shared else {}
         return {**base, **self.explainer}
 
+    @making_lasting_objects()
     def load_models(self) -> Language:
         """The pipeline on its device, with its explainers as they were saved."""
         use_gpu(self.gpu_id)

@@ -53,9 +53,11 @@ class Graph:
         *layers: nn.Linear,
         least: float | None = None,
         sizes: Tensor | None = None,
+        zero: int = 128,
     ) -> str:
         """states: (rows, inputs). least: a bound under all states, which saves a pass over them.
         sizes: of the input channels, to even them out.
+        zero: with `least`, the code that stands for 0. A low one leaves more for positive states.
         RETURNS: the outputs of the layers, side by side.
         """
         matrix = torch.cat([layer.weight for layer in layers])
@@ -67,8 +69,8 @@ class Graph:
             depth = self("Neg", self("ReduceMin", states, axes=[1], keepdims=0))
             size = self("Max", top, depth, np.float32(1e-10))
         else:
-            size = self("Max", top, np.float32(-least))
-        scale, middle = self("Mul", size, np.float32(1 / 127)), np.uint8(128)
+            size = self("Max", top, np.float32(-least * max(1, (255 - zero) / zero)))
+        scale, middle = self("Mul", size, np.float32(1 / (255 - zero))), np.uint8(zero)
         middles = self("Expand", middle, self("Shape", scale))
         codes = self("QuantizeLinear", states, scale, middles, axis=0)
         weight, columns = quantise_columns(matrix.T)

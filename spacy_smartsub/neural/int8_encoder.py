@@ -5,7 +5,7 @@ padding, and attention pads a sequence by an amount that its own length decides.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -24,13 +24,14 @@ _STEP = 8
 _LEAST_GELU = -0.17
 
 
-def _export(module: Any, sizes: Mapping[nn.Module, Tensor]) -> Program:
+def _export(module: Any, balanced: bool) -> Program:
     """The layers, from embeddings (n_pieces, width) to the last states. See `_layout`."""
     graph, states, width = Graph(), "embeddings", module.config.hidden_size
     head_width = width // module.config.num_attention_heads
+    sizes, gelu_zero = (measure_inputs(module), 16) if balanced else ({}, 128)
 
-    def add(states: str, update: str, output: Any, least: float | None = None) -> str:
-        total = graph("Add", graph.linear(update, output.dense, least=least), states)
+    def add(states: str, update: str, output: Any, **bounds: Any) -> str:
+        total = graph("Add", graph.linear(update, output.dense, **bounds), states)
         norm = output.LayerNorm
         return graph("LayerNormalization", total, norm.weight, norm.bias, epsilon=norm.eps)
 
@@ -50,7 +51,7 @@ def _export(module: Any, sizes: Mapping[nn.Module, Tensor]) -> Program:
         states = add(states, context, layer.attention.output)
         dense = layer.intermediate.dense
         hidden = graph("Gelu", graph.linear(states, dense, sizes=sizes.get(dense)), domain=RUNTIME)
-        states = add(states, hidden, layer.output, _LEAST_GELU)
+        states = add(states, hidden, layer.output, least=_LEAST_GELU, zero=gelu_zero)
     rows = dict.fromkeys(("queries", "keys", "values", "back"), np.int64)
     return graph.finish({"embeddings": np.float32, "mask": np.float32, **rows}, states)
 
@@ -83,7 +84,7 @@ class Int8Encoder(nn.Module):
         module = layer.transformer
         self.config, self.device, self.embeddings = module.config, module.device, module.embeddings
         self._shim = layer.layers[0].shims[0]
-        self._layers = _export(module, measure_inputs(module) if balanced else {})
+        self._layers = _export(module, balanced)
 
     @contextmanager
     def installed(self) -> Iterator[None]:

@@ -5,6 +5,8 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 BATCH_WORDS = 1500
+# In a smaller batch, the cost of each call outweighs the gain from another thread.
+_LEAST_WORDS = 50
 
 
 def batch_by_length(lengths: Sequence[int], *, size: int = BATCH_WORDS) -> Iterator[list[int]]:
@@ -17,6 +19,15 @@ def batch_by_length(lengths: Sequence[int], *, size: int = BATCH_WORDS) -> Itera
         batch.append(i)
     if batch:
         yield batch
+
+
+def batch_for_threads(lengths: Sequence[int], threads: int) -> list[list[int]]:
+    """Batches of like length, the longest first, that give each thread as much to do."""
+    piles = max(1, min(threads, sum(lengths) // _LEAST_WORDS))
+    wholes = list(batch_by_length(lengths, size=piles * BATCH_WORDS))
+    return [
+        whole[::-1][pile::piles] for whole in wholes[::-1] for pile in range(min(piles, len(whole)))
+    ]
 
 
 def batch_in_order(

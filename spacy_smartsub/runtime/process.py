@@ -4,6 +4,8 @@ import atexit
 import csv
 import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from .. import limits
 
@@ -18,6 +20,21 @@ def claim_process() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     csv.field_size_limit(limits.MAX_LINE_CHARACTERS)
+
+
+@contextmanager
+def making_lasting_objects() -> Iterator[None]:
+    """For imports and model loads, which make much for the collector to walk, and no garbage."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        # Together, these put everything into the oldest generation, without a walk.
+        gc.freeze()
+        gc.unfreeze()
+        if was_on:
+            gc.enable()
 
 
 def pin_codecs() -> None:

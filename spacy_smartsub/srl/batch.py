@@ -68,9 +68,11 @@ class Batch:
         """places: (sentence, start, end). RETURNS: (n_places, most candidates)"""
         vectors = self.vectors[[p[0] for p in places], [self.main_word(*p) for p in places]]
         width = max(1, *map(len, candidates))
-        senses = [[*row, *[0] * (width - len(row))] for row in candidates]
-        numbers = [[self.labels.sense_number(sense) for sense in row] for row in senses]
-        return self.head.score_senses(vectors, *self.sizes.new_tensor([senses, numbers]))
+        senses, numbers = both = np.zeros((2, len(candidates), width), dtype=np.int64)
+        for i, row in enumerate(candidates):
+            senses[i, : len(row)] = row
+            numbers[i, : len(row)] = [self.labels.sense_number(sense) for sense in row]
+        return self.head.score_senses(vectors, *self.sizes.new_tensor(both))
 
     def argument_logits(self, queries: Sequence[Query]) -> Tensor:
         """RETURNS: (n_queries, their most words, n_tags), in each roleset's own numbering."""

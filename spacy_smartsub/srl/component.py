@@ -24,7 +24,6 @@ from ..neural.encoding import find_listeners
 from ..neural.turns import take_turn
 from ..pretrained import DOMAINS, MODELS
 from ..pretrained.packing import read_description
-from ..runtime.batching import batch_by_length
 from ..storage.serialization import Parts, SavedAsParts
 from ..text.inflection import dictionary_lemmas
 from ..text.parts import Part, cut_sentence
@@ -38,6 +37,7 @@ from .labelling import label_sentences, named_predicates
 from .labels import Labels
 from .network import Head
 from .precision import PRECISIONS, Int8Copies
+from .reader import Reader
 from .rehearsal import Rehearsal, own_texts
 from .targets import Targets, make_targets
 from .training import finish_update, learn_targets, listen, update_model
@@ -175,16 +175,17 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         other._set_schema(self.schema)
         return other
 
+    def reader(self) -> Reader:
+        """For the weights and the precision as they are now."""
+        head = self.head
+        return self._int8.reader(self.precision, self.tok2vec, head, self.schema, self.vocab)
+
     def read(self, sentences: Sequence[Words], docs: list[Doc] | None = None) -> Reading:
         """Encode sentences, each alone. A listener needs them as `docs` that its encoder ran on."""
-        head = self.head
-        if docs is not None:
-            vectors = self.model.ops.xp.concatenate(listen(self.model, docs, is_train=False)[0])
-        else:
-            head, vectors = self._int8.prepare(
-                self.precision, self.tok2vec, head, self.vocab, sentences
-            )
-        return Reading(head, self.schema, vectors, sentences)
+        if docs is None:
+            return self.reader().read(sentences)
+        vectors = self.model.ops.xp.concatenate(listen(self.model, docs, is_train=False)[0])
+        return Reading(self.head, self.schema, vectors, sentences)
 
     def parts(self, sentence: Sentence) -> list[Part]:
         """What is read at once. A format 1 model or a shared encoder reads the whole sentence."""
@@ -202,7 +203,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
             return self._predict(docs)
 
     def _predict(self, docs: list[Doc]) -> list[Labelled]:
-        head = self.head
+        _ = self.head
         named = [named_predicates(doc) for doc in docs]
         split = None if self._scores_phrases else split_by_rules
         predictions = [
@@ -215,33 +216,37 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         for _, sentence in kept:
             _warn_of_glued_stop(sentence)
         work = [(i, part) for i, sentence in kept for part in self.parts(sentence)]
-        shared = None
-        if work and find_listeners(self.model):
-            shared = listen(self.model, docs, is_train=False)[0]
-        for batch in batch_by_length([len(part.sentence) for _, part in work]):
-            owners, parts = [work[i][0] for i in batch], [work[i][1] for i in batch]
-            sentences = [part.sentence for part in parts]
-            if shared is None:
-                reading = self.read(sentences)
-            else:
-                rows = [shared[i][list(s.indices)] for i, s in zip(owners, sentences, strict=True)]
-                vectors = self.model.ops.xp.concatenate(rows)
-                reading = Reading(head, self.schema, vectors, sentences)
+        if not work:
+            return predictions
+
+        def label(batch: list[int], reading: Reading) -> list[Any]:
             frames = label_sentences(
-                parts,
-                [named[i] for i in owners],
+                [work[k][1] for k in batch],
+                [named[work[k][0]] for k in batch],
                 reading,
                 self.schema,
                 domain=self.domain,
                 descriptions=self.descriptions,
             )
-            for i, part, labelled, classes in zip(
-                owners, parts, frames, reading.word_classes, strict=True
-            ):
-                predictions[i].frames += labelled
-                pairs = zip(part.sentence.indices, classes, strict=True)
-                predictions[i].word_classes.update(p for p in pairs if p[0] in part.core)
+            return list(zip(frames, reading.word_classes, strict=True))
+
+        reader = self._listening_reader(docs) if find_listeners(self.model) else self.reader()
+        found = reader.read_each([part.sentence for _, part in work], label)
+        for (i, part), (frames, classes) in zip(work, found, strict=True):
+            predictions[i].frames += frames
+            pairs = zip(part.sentence.indices, classes, strict=True)
+            predictions[i].word_classes.update(p for p in pairs if p[0] in part.core)
         return predictions
+
+    def _listening_reader(self, docs: list[Doc]) -> Reader:
+        """For sentences of Docs that a shared encoder has run on."""
+        vectors = dict(zip(docs, listen(self.model, docs, is_train=False)[0], strict=True))
+
+        def look_up(sentences: Sequence[Any]) -> Any:
+            rows = [vectors[sentence.doc][list(sentence.indices)] for sentence in sentences]
+            return self.model.ops.xp.concatenate(rows)
+
+        return Reader(self.head, self.schema, look_up)
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Labelled]) -> None:
         """Write the frames; also sentences and tags, if the pipeline has no other source."""
@@ -260,7 +265,8 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
             tagged = doc.has_annotation("POS") or doc.has_annotation("TAG")
             if not tagged and not others & {"token.pos", "token.tag"}:
                 for i, (part_of_speech, tag) in prediction.word_classes.items():
-                    doc[i].pos_, doc[i].tag_ = part_of_speech, tag
+                    token = doc[i]
+                    token.pos_, token.tag_ = part_of_speech, tag
 
     def initialize(
         self,
@@ -358,12 +364,11 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
 
     def observe(self, sentences: Sequence[Sentence]) -> list[Targets]:
         """This model's probabilities, for another to learn from."""
-        results: dict[int, Targets] = {}
-        for batch in batch_by_length([len(sentence) for sentence in sentences]):
-            members = [sentences[i] for i in batch]
-            found = observe(self.read(members), self.schema, members, self.domain)
-            results.update(zip(batch, found, strict=True))
-        return [results[i] for i in range(len(sentences))]
+
+        def use(batch: list[int], reading: Reading) -> list[Targets]:
+            return observe(reading, self.schema, [sentences[i] for i in batch], self.domain)
+
+        return self.reader().read_each(sentences, use)
 
     def finish_update(self, sgd: Any) -> None:
         finish_update(self.model, sgd)

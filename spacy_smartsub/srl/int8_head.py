@@ -14,7 +14,6 @@ from torch.nn.functional import pad
 from ..neural.graphs import RUNTIME, Graph, quantise_columns
 from .network import BiLSTM, Head
 
-_LINEAR = ("word", "predicate", "roleset", "hidden", "phrases")
 # An LSTM's inputs are near a standard deviation of 1, and are cut off here.
 _RANGE = 5.0
 _SIGNS = torch.tensor([1.0, -1.0])
@@ -38,6 +37,7 @@ class _BiLSTM(nn.Module):
     def __init__(self, layer: BiLSTM) -> None:
         super().__init__()
         self._width = layer.rightward.hidden_size
+        self._state = pad(_SIGNS, (self._width, 0))
 
         def stacked(name: str) -> Tensor:
             """(2, inputs, 4 * units), with the gates in the runtime's order."""
@@ -65,7 +65,7 @@ class _BiLSTM(nn.Module):
         inputs = states.new_empty(states.shape[1], len(states), states.shape[2] + 2)
         torch.clamp(states.transpose(0, 1), -_RANGE, _RANGE, out=inputs[..., :-2])
         inputs[..., -2:] = _RANGE * _SIGNS
-        state = pad(_SIGNS, (self._width, 0)).repeat(2, len(states), 1)
+        state = self._state.expand(2, len(states), -1).contiguous()
         output = self._program(inputs=inputs, lengths=lengths.int(), state=state, cell=30 * state)
         return output[..., : self._width].permute(2, 0, 1, 3).flatten(2)
 
@@ -77,6 +77,6 @@ def int8_head(head: Head) -> Head:
     for name, layer in head.named_modules():
         if isinstance(layer, BiLSTM):
             copy.set_submodule(name, _BiLSTM(layer))
-        elif isinstance(layer, nn.Linear) and name.partition(".")[0] in _LINEAR:
+        elif isinstance(layer, nn.Linear) and layer is not head.parser:
             copy.set_submodule(name, _Linear(layer))
     return copy

@@ -61,12 +61,13 @@ def label_sentences(
     for query, sense, tagged in zip(queries, senses, reading.arguments(queries), strict=True):
         sentence = sentences[query.sentence]
         described = descriptions.get(sense or "", {}) if query.inventory == "propbank" else {}
+        chosen = _chosen(*tagged)
         arguments = [
             Argument(
                 Span(sentence.doc, *sentence.to_tokens(start, end), role),
                 role,
                 described.get(role) or describe_role(role, sense=sense, inventory=query.inventory),
-                _score(tagged, range(start, end), tagged[1][start:end]),
+                _mean(chosen[start:end]),
             )
             for role, start, end in labels.argument_tags.spans(tagged[1])
         ]
@@ -79,7 +80,7 @@ def label_sentences(
                 sense,
                 query.inventory,
                 arguments,
-                _score(found_tags[query.sentence], range(query.start, query.end), verb_tags),
+                _mean(_chosen(found_tags[query.sentence][0][query.start : query.end], verb_tags)),
             )
         )
     return frames
@@ -143,6 +144,9 @@ def _choose_inventory(word: str, part_of_speech: str, labels: Labels, domain: st
     return "propbank"
 
 
-def _score(tagged: Tagged, words: range, tags: np.ndarray) -> float:
-    """The mean probability of a span's tags."""
-    return round(float(tagged[0][words, tags].mean()), 6)
+def _chosen(probabilities: np.ndarray, tags: np.ndarray) -> list[float]:
+    return probabilities[np.arange(len(tags)), tags].tolist()
+
+
+def _mean(probabilities: Sequence[float]) -> float:
+    return round(sum(probabilities) / len(probabilities), 6)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from threading import Lock
 from typing import Any, TypeVar
 
 import torch
@@ -14,7 +15,9 @@ from ..neural.encoding import encode, find_transformer
 from ..neural.pieces import cut_into_pieces
 from ..neural.windows import sentence_windows
 from ..text.sentences import Words
+from .labels import Labels
 from .network import Head
+from .reader import Reader
 
 PRECISIONS = ("auto", "float32", "int8")
 Module = TypeVar("Module", bound=nn.Module)
@@ -48,27 +51,39 @@ class Int8Copies:
         return self._made[name][1]
 
     @torch.no_grad()
-    def prepare(
-        self, precision: str, tok2vec: Model, head: Head, vocab: Vocab, sentences: Sequence[Words]
-    ) -> tuple[Head, Any]:
-        """RETURNS: the head to use, and the (n_words, width) vectors of the sentences."""
+    def reader(
+        self, precision: str, tok2vec: Model, head: Head, labels: Labels, vocab: Vocab
+    ) -> Reader:
+        def through_thinc(sentences: Sequence[Words]) -> Any:
+            return encode(tok2vec, vocab, sentences)[0]
+
         reason = why_not_int8(tok2vec)
         if reason and precision == "int8":
             raise SmartsubError(f"precision='int8' {reason}")
         if reason or precision == "float32":
-            return head, encode(tok2vec, vocab, sentences)[0]
+            return Reader(head, labels, through_thinc)
         from ..neural.int8_encoder import Int8Encoder
         from .int8_head import int8_head
 
-        layer = find_transformer(tok2vec)
+        layer, tokenising = find_transformer(tok2vec), Lock()
         make = partial(Int8Encoder, layer, balanced=precision == "auto")
         encoder = self._get(f"{precision} encoder", layer.transformer, make)
         if precision == "auto":
-            head = self._get("head", head, lambda: int8_head(head))
+            head = self._get("head", head, partial(int8_head, head))
+
+        def directly(sentences: Sequence[Words]) -> Any:
+            with tokenising:
+                pieces = cut_into_pieces(layer.tokenizer, sentences)
+            return pieces.run(encoder)
+
         if _is_plain(tok2vec, layer):
-            return head, cut_into_pieces(layer.tokenizer, sentences).run(encoder)
-        with encoder.installed():
-            return head, encode(tok2vec, vocab, sentences)[0]
+            return Reader(head, labels, directly, is_shareable=True)
+
+        def installed(sentences: Sequence[Words]) -> Any:
+            with encoder.installed():
+                return through_thinc(sentences)
+
+        return Reader(head, labels, installed)
 
 
 def _is_plain(tok2vec: Model, layer: Any) -> bool:

@@ -2,10 +2,12 @@
 
 import re
 from functools import cache, lru_cache
+from threading import Lock
 from typing import Any
 
 from spacy.tokens import Token
 
+_IMPORTING = Lock()
 _SUFFIX_RULES = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", "")] + [
     (suffix, ending) for suffix in ("ed", "ing") for ending in ("e", "")
 ]
@@ -29,13 +31,14 @@ def _lemminflect() -> Any:
 
     registered = Underscore.token_extensions
     names = ("lemma", "inflect")
-    existing = {name: registered.pop(name) for name in names if Token.has_extension(name)}
-    try:
-        import lemminflect
-    finally:
-        for name in names:
-            registered.pop(name, None)
-        registered.update(existing)
+    with _IMPORTING:
+        existing = {name: registered.pop(name) for name in names if Token.has_extension(name)}
+        try:
+            import lemminflect
+        finally:
+            for name in names:
+                registered.pop(name, None)
+            registered.update(existing)
     return lemminflect
 
 

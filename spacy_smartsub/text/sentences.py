@@ -131,5 +131,5 @@ def fits(sentence: Sentence) -> bool:
 
 def find_sentence_starts(doc: Doc) -> list[int]:
     """The first token of each sentence. Whitespace stays with the sentence before it."""
-    tokens = {token.idx: token.i for token in doc}
+    tokens = {start: i for i, start in enumerate(doc.to_array("IDX").tolist())}
     return [0, *(tokens[start] for start in sentence_offsets(doc.text) if start in tokens)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from .sentences import Words
 
@@ -86,6 +87,7 @@ def spell_predicate(words: Sequence[str], start: int, end: int) -> str:
     return prefix + rest if prefix in VERB_PREFIXES and rest else word
 
 
+@lru_cache(maxsize=50_000)
 def shape_of(word: str) -> int:
     """What an uncased encoder cannot see, as a number below N_SHAPES."""
     if not any(map(str.isalpha, word)):

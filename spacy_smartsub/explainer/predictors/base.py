@@ -47,6 +47,8 @@ Request = tuple[Case, Variant]
 
 
 class Predictor(Protocol):
+    """It may also have `batch_words`: how many words it wants in one call of `predict`."""
+
     @property
     def mask_token(self) -> str | None: ...
 

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
+import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -11,13 +12,18 @@ from ...annotation.frames import FRAMES_KEY, GOLD_KEY, Frame, find_overlap, is_c
 from ...errors import SmartsubError
 from ...neural.encoding import make_docs
 from ...registry import predictors
+from ...runtime.batching import BATCH_WORDS
 from ...srl.batch import Query
+from ...srl.inference import Reading
 from ...srl.labels import PREDICATE_TAGS
 from ...text.bio import LabelledSpan
 from ...text.parts import Part
 from ...text.sentences import Sentence, fits, get_sentences
 from .base import Case, Request, Tagged, TargetKind, Track, in_words
 from .pipes import Component
+
+# Bounds the probabilities that are held at once.
+_MOST_THREADS = 8
 
 
 class SrlPredictor(Component):
@@ -79,24 +85,35 @@ class SrlPredictor(Component):
             )
         return Case(sentence, tracks)
 
+    @property
+    def batch_words(self) -> int:
+        """Enough for each thread to have batches of its own."""
+        threads = 1 if self.upstream else min(torch.get_num_threads(), _MOST_THREADS)
+        return BATCH_WORDS * (1 if threads == 1 else 3 * threads)
+
     def predict(self, requests: Sequence[Request]) -> list[list[Tagged | None]]:
         with self.real_masks([variant for _, variant in requests]) as variants:
-            docs = self.encode(make_docs(variants, self.pipe.vocab)) if self.upstream else None
-            reading = self.pipe.read(variants, docs)
-        predicates = reading.predicates()
-        results: list[list[Tagged | None]] = []
-        queries, slots = [], []
-        for i, (case, variant) in enumerate(requests):
-            results.append(
-                [predicates[i] if track.finds_predicates else None for track in case.tracks]
+            if self.upstream:
+                docs = self.encode(make_docs(variants, self.pipe.vocab))
+                return _answer(requests, self.pipe.read(variants, docs))
+            return self.pipe.reader().read_each(
+                variants, lambda batch, reading: _answer([requests[i] for i in batch], reading)
             )
-            for j, track in enumerate(case.tracks):
-                if track.predicate and (place := variant.locate(*track.predicate)):
-                    queries.append(Query(i, *place, *track.query))
-                    slots.append((i, j))
-        for (i, j), tagged in zip(slots, reading.arguments(queries), strict=True):
-            results[i][j] = tagged
-        return results
+
+
+def _answer(requests: Sequence[Request], reading: Reading) -> list[list[Tagged | None]]:
+    predicates = reading.predicates()
+    results: list[list[Tagged | None]] = []
+    queries, slots = [], []
+    for i, (case, variant) in enumerate(requests):
+        results.append([predicates[i] if track.finds_predicates else None for track in case.tracks])
+        for j, track in enumerate(case.tracks):
+            if track.predicate and (place := variant.locate(*track.predicate)):
+                queries.append(Query(i, *place, *track.query))
+                slots.append((i, j))
+    for (i, j), tagged in zip(slots, reading.arguments(queries), strict=True):
+        results[i][j] = tagged
+    return results
 
 
 def _start(frame: Frame) -> int:

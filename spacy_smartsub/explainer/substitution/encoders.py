@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 import spacy
+import torch
 from spacy.language import Language
+from torch.nn.functional import embedding_bag
 
 from ...errors import SmartsubError
 from ...neural.encoding import encode, find_listeners, find_transformer, make_docs
@@ -25,6 +27,11 @@ WordClass = tuple[str, str]
 class _Text:
     words: Sequence[str]
     spaces: Sequence[bool]
+
+
+@lru_cache(maxsize=20_000)
+def _pieces(tokenizer: Any, word: str) -> np.ndarray:
+    return np.array(tokenizer(f" {word}", add_special_tokens=False)["input_ids"] or [0])
 
 
 class WordEncoder:
@@ -78,11 +85,10 @@ class WordEncoder:
         if (transformer := find_transformer(self._model)) is None:
             return None
         tokenizer, table = transformer.tokenizer, transformer.transformer.get_input_embeddings()
-        spaced = [f" {word}" for word in words]
-        bags = [ids or [0] for ids in tokenizer(spaced, add_special_tokens=False)["input_ids"]]
-        rows = table.weight.detach()[[i for bag in bags for i in bag]].cpu().double().numpy()
-        sizes = np.array([len(bag) for bag in bags])
-        return np.add.reduceat(rows, sizes.cumsum() - sizes) / sizes[:, None]
+        bags = [_pieces(tokenizer, word) for word in words]
+        rows = table.weight.detach()[torch.from_numpy(np.concatenate(bags))].cpu().double()
+        starts = torch.tensor([0, *map(len, bags[:-1])]).cumsum(0)
+        return embedding_bag(torch.arange(len(rows)), rows, starts, mode="mean").numpy()
 
     @property
     def can_tag(self) -> bool:

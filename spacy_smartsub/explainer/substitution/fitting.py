@@ -84,7 +84,8 @@ class Fitter:
     ) -> list[str]:
         chosen: list[str] = []
         floor = -np.inf
-        for row in np.argsort(-fit.round(9), kind="stable"):
+        rows = np.flatnonzero(fit > floor)
+        for row in rows[np.argsort(-fit[rows].round(9), kind="stable")]:
             if len(chosen) >= count or fit[row] <= floor:
                 break
             entry = self._entries[row]
