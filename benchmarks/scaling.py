@@ -21,12 +21,12 @@ ONE_SENTENCE = ["-m", "spacy_smartsub", "explain", "Zinc blocks the channel."]
 
 
 def process_times(*commands):
-    """The best of three for each, taking turns."""
+    """The best of five for each, taking turns."""
 
     def run(command):
         subprocess.run([sys.executable, *command], check=True, stdout=subprocess.DEVNULL)
 
-    turns = [[seconds(partial(run, command)) for command in commands] for _ in range(3)]
+    turns = [[seconds(partial(run, command)) for command in commands] for _ in range(5)]
     return map(min, zip(*turns, strict=True))
 
 

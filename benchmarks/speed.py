@@ -25,7 +25,6 @@ import spacy_smartsub
 from spacy_smartsub.neural.encoding import find_transformer
 from spacy_smartsub.neural.graphs import RUNTIME, Graph, quantise_columns
 
-TURNS = 3
 FLOAT32 = {"components.srl.precision": "float32"}
 
 
@@ -44,14 +43,14 @@ class Contestant:
         return float(self.process.stdout.readline())
 
 
-def race(entries, texts, *, explain):
-    """entries: name -> (contestant, threads). RETURNS: the seconds of each."""
+def race(entries, texts, *, explain, turn):
+    """entries: name -> (contestant, threads). turn: in sentences. RETURNS: each one's seconds."""
     for contestant, threads in entries.values():
         contestant.time(["Zinc blocks it."], threads, explain)
     totals = Counter()
-    for turn in range(TURNS):
+    for start in range(0, len(texts), turn):
         for name, (contestant, threads) in entries.items():
-            totals[name] += contestant.time(texts[turn::TURNS], threads, explain)
+            totals[name] += contestant.time(texts[start : start + turn], threads, explain)
     return totals
 
 
@@ -92,23 +91,22 @@ def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("released", type=Path)
-    parser.add_argument("--labelled", type=int, default=300, help="Sentences to label.")
-    parser.add_argument("--explained", type=int, default=12, help="Sentences to explain.")
+    parser.add_argument("--labelled", type=int, default=1500, help="Sentences to label.")
+    parser.add_argument("--explained", type=int, default=36, help="Sentences to explain.")
     options = parser.parse_args()
     torch.set_num_threads(1)
     nlp = spacy_smartsub.load(exclude=["smartsub_explainer"])
     texts = read_texts(options.data, nlp, options.labelled)
-    default = Contestant("biomedical")
     entries = {
         "release 0.1": (Contestant("biomedical", path=options.released.resolve()), 1),
-        "default": (default, 1),
-        "default, two threads": (default, 2),
+        "default": (Contestant("biomedical"), 1),
+        "default, two threads": (Contestant("biomedical"), 2),
         "accurate": (Contestant("accurate"), 1),
         "accurate, float32": (Contestant("accurate", FLOAT32), 1),
         "default, float32": (Contestant("biomedical", FLOAT32), 1),
         "en_core_web_sm": (Contestant("en_core_web_sm"), 1),
     }
-    labelling = race(entries, texts, explain=False)
+    labelling = race(entries, texts, explain=False, turn=250)
     words = sum(len(nlp.make_doc(text)) for text in texts)
     show("labelling", "words a second", "against release 0.1")
     for name, total in labelling.items():
@@ -121,7 +119,7 @@ def main():
     )
 
     del entries["en_core_web_sm"], entries["default, float32"], entries["accurate, float32"]
-    explaining = race(entries, texts[: options.explained], explain=True)
+    explaining = race(entries, texts[: options.explained], explain=True, turn=12)
     show("labelling and explaining", "seconds a sentence", "against release 0.1")
     for name, total in explaining.items():
         ratio = explaining["release 0.1"] / total
