@@ -67,32 +67,34 @@ def best_spans(
     RETURNS: (n_rows, n_words)
     """
     n_rows, n_words, _ = scores.shape
-    rows, scores = np.arange(n_rows), np.maximum(scores, _NEVER)
-    peaks = np.maximum(scores[..., 1::2], scores[..., 2::2]).max(axis=1)
-    roles = np.argsort(-peaks, axis=1, kind="stable")[:, :_ROLES]
-    begin, inside = (
-        np.take_along_axis(scores, 2 * roles[:, None] + k, axis=2).astype(np.float64)
-        for k in (_BEGIN, _INSIDE)
-    )
-    running = inside.cumsum(axis=1)
-    opening = begin - running + np.where(allowed[:, 0], 0, -np.inf)[..., None]
-    closing = running + np.where(allowed[:, 1], 0, -np.inf)[..., None]
-    best = np.zeros((n_rows, n_words + 1))
-    starts, chosen = np.zeros((2, n_rows, n_words), dtype=np.intp)
+    rows, peaks = np.arange(n_rows), np.maximum(scores.max(axis=1), _NEVER)
+    roles = np.argsort(-np.maximum(peaks[:, 1::2], peaks[:, 2::2]), kind="stable")[:, :_ROLES].T
+
+    def of(tags: np.ndarray) -> np.ndarray:
+        """(n_roles, n_rows) -> (n_words, n_roles, n_rows): NumPy is quickest along a long axis."""
+        picked = np.maximum(scores[rows, :, tags], _NEVER)
+        return np.ascontiguousarray(picked.transpose(2, 0, 1), dtype=np.float64)
+
+    outside = of(np.full((1, n_rows), _OUTSIDE))[:, 0]
+    running = of(2 * roles + _INSIDE).cumsum(axis=0)
+    first, last = np.where(allowed, 0, -np.inf).transpose(1, 2, 0)[:, :, None]
+    opening, closing = of(2 * roles + _BEGIN) - running + first, running + last
+    best = np.zeros(n_rows)
+    starts, chosen = np.zeros((2, n_words, n_rows), dtype=np.intp)
     for end in range(n_words):
         window = slice(low := max(0, end + 1 - _LONGEST_SPAN), end + 1)
-        before = best[:, window] + phrases[sentence, window, end]
-        totals = opening[:, window] + closing[:, end, None] + before[..., None]
-        totals = totals.reshape(n_rows, -1)
-        pick, outside = totals.argmax(axis=1), best[:, end] + scores[:, end, _OUTSIDE]
-        is_span = totals[rows, pick] > outside
-        best[:, end + 1] = np.where(is_span, totals[rows, pick], outside)
-        starts[:, end] = np.where(is_span, low + pick // roles.shape[1], -1)
-        chosen[:, end] = roles[rows, pick % roles.shape[1]]
+        opening[end] += best
+        totals = opening[window] + phrases[:, window, end].T[:, None].take(sentence, axis=2)
+        by_role = totals.max(axis=0) + closing[end]
+        role = by_role.argmax(axis=0)
+        with_span, without = by_role[role, rows], best + outside[end]
+        best = np.maximum(with_span, without)
+        starts[end] = np.where(with_span > without, low + totals[:, role, rows].argmax(axis=0), -1)
+        chosen[end] = roles[role, rows]
     tags = np.zeros((n_rows, n_words), dtype=np.intp)
     start, role = np.full(n_rows, -1), np.zeros(n_rows, dtype=np.intp)
     for i in range(n_words - 1, -1, -1):
         free = (start < 0) | (start > i)
-        start, role = np.where(free, starts[:, i], start), np.where(free, chosen[:, i], role)
+        start, role = np.where(free, starts[i], start), np.where(free, chosen[i], role)
         tags[:, i] = np.where(start < 0, _OUTSIDE, 2 * role + _BEGIN + (start < i))
     return tags

@@ -153,8 +153,9 @@ class Head(nn.Module):
         )
         roleset = self.roleset(self.sense_roles(predicates.sense))
         roleset = (roleset + self.inventory(predicates.inventory))[:, None]
-        states = self.word(vectors)[predicates.sentence] * (1 + gate.tanh()[:, None])
-        states = states + shift[:, None] + roleset + self.distance(before + after + _MAX_DISTANCE)
+        words = self.word(vectors).index_select(0, predicates.sentence)
+        states = torch.addcmul(shift[:, None] + roleset, words, 1 + gate.tanh()[:, None])
+        states += self.distance(before + after + _MAX_DISTANCE)
         for norm, layer in zip(self.norms, self.layers, strict=False):
             states = states + self.dropout(layer(norm(states), lengths[predicates.sentence]))
         hidden = nn.functional.gelu(self.hidden(self.norms[-1](states)) + roleset)

@@ -90,6 +90,9 @@ class TagSet:
         RETURNS: (n_sequences, n_words); O past each length.
         """
         padding = np.arange(probabilities.shape[1]) >= lengths[:, None]
+        single = np.array([self.index[f"B-{label}"] for label in once], dtype=np.intp)
+        if search is not None:
+            return self._without_repeats(self._scores(probabilities, padding), single, search)
         tags = probabilities.argmax(axis=-1)
         tags[padding] = self.outside
         # Where the best tag of each word already makes a valid path, it is the best path.
@@ -97,15 +100,18 @@ class TagSet:
         opener[self._inside] = self._begin
         before = np.pad(tags, ((0, 0), (1, 0)), constant_values=self.outside)[:, :-1]
         broken = ((opener[tags] >= 0) & (before != tags) & (before != opener[tags])).any(axis=1)
-        single = np.array([self.index[f"B-{label}"] for label in once], dtype=np.intp)
         broken |= ((tags[..., None] == single).sum(axis=1) > 1).any(axis=1)
-        broken |= search is not None
         if broken.any():
-            scores = np.log(np.maximum(probabilities[broken], 1e-30))
-            scores[padding[broken]] = np.where(np.arange(len(self)) == self.outside, 0, -np.inf)
-            search = search or (lambda trials, _: self._viterbi(trials))
-            tags[broken] = self._without_repeats(scores, single, search)
+            scores = self._scores(probabilities[broken], padding[broken])
+            tags[broken] = self._without_repeats(scores, single, lambda s, _: self._viterbi(s))
         return tags
+
+    def _scores(self, probabilities: np.ndarray, padding: np.ndarray) -> np.ndarray:
+        """Log probabilities, under which padding can only be O."""
+        scores = np.maximum(probabilities, 1e-30)
+        np.log(scores, out=scores)
+        scores[padding] = np.where(np.arange(len(self)) == self.outside, 0, -np.inf)
+        return scores
 
     def _without_repeats(
         self, scores: np.ndarray, single: np.ndarray, search: Search
