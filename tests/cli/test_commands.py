@@ -1,4 +1,5 @@
 import csv
+import gc
 import io
 import json
 import os
@@ -175,3 +176,8 @@ def test_check_finds_overlaps_rare_roles_misalignment_and_leaks(tmp_path):
         "resembles document 1",
     ):
         assert line in result.out
+
+
+def test_a_model_that_fails_to_load_leaves_the_collector_running():
+    assert smartsub("label", "It rains.", "--model", "no-such-model").code == 1
+    assert gc.isenabled() and not gc.get_freeze_count()

@@ -1,16 +1,21 @@
 """precision="auto" is quick, and must still give one result in any batch."""
 
+import threading
+
 import numpy as np
 import pytest
 import spacy
 import torch
 from helpers import frames_of, sample_examples
 
+import spacy_smartsub
 from spacy_smartsub.neural.encoding import encode, find_transformer
 from spacy_smartsub.neural.int8_encoder import Int8Encoder
+from spacy_smartsub.neural.modes import using_threads
 from spacy_smartsub.neural.pieces import cut_into_pieces
 from spacy_smartsub.pretrained import BASE_ENCODER
 from spacy_smartsub.pretrained.base import load_base_encoder
+from spacy_smartsub.runtime.batching import batch_for_threads
 from spacy_smartsub.srl.int8_head import int8_head
 from spacy_smartsub.text.sentences import Sentence
 
@@ -77,15 +82,44 @@ def test_an_int8_lstm_ignores_its_neighbours_and_its_padding(labeller):
 
 def test_a_result_is_the_same_on_any_number_of_threads(labeller):
     labeller.get_pipe("srl").configure(precision="auto")
-    before, found = torch.get_num_threads(), []
-    try:
-        for threads in (1, 3):
-            torch.set_num_threads(threads)
+    found = []
+    for threads in (1, 3):
+        with using_threads(threads):
             found.append([s for doc in labeller.pipe(TEXTS * 30) for s in scores(doc)])
             assert torch.get_num_threads() == threads
-    finally:
-        torch.set_num_threads(before)
     assert found[0] == pytest.approx(found[1], abs=1e-5)
+
+
+@pytest.mark.parametrize("method", ["smart", "mask"])
+def test_an_explanation_is_the_same_on_any_number_of_threads(method):
+    nlp, found = spacy_smartsub.load(config={"components.smartsub_explainer.method": method}), []
+    for threads in (1, 3):
+        with using_threads(threads):
+            docs = nlp.pipe(TEXTS)
+            found.append(np.concatenate([e.impact for doc in docs for e in doc._.explanations]))
+    np.testing.assert_allclose(*found, atol=1e-5)
+
+
+def test_an_error_on_another_thread_reaches_the_caller(labeller):
+    def fail(batch, reading):
+        raise ValueError(threading.current_thread().name)
+
+    sentences = [Sentence.from_range(d, 0, len(d)) for d in map(labeller.make_doc, TEXTS * 9)]
+    labeller.get_pipe("srl").configure(precision="auto")
+    with using_threads(2):
+        with pytest.raises(ValueError, match="ThreadPool"):
+            labeller.get_pipe("srl").reader().read_each(sentences, fail)
+        assert torch.get_num_threads() == 2
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_threads_get_each_sentence_once_and_like_shares(threads):
+    lengths = np.random.default_rng(0).integers(5, 60, 400)
+    batches = batch_for_threads(lengths.tolist(), threads)
+    assert sorted(i for batch in batches for i in batch) == list(range(400))
+    shares = [sum(lengths[b].sum() for b in batches[k::threads]) for k in range(threads)]
+    assert max(shares) < 1.05 * min(shares)
+    assert batch_for_threads([7, 9], threads) == [[1, 0]]
 
 
 def test_changed_weights_are_used_at_once(labeller):
