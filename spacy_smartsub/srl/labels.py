@@ -85,7 +85,7 @@ class Labels:
                 index
                 for lemma in possible_lemmas(word.lower())
                 for index, particles in self._by_word.get((inventory, lemma), ())
-                if all(particle in context for particle in particles)
+                if not particles or all(particle in context for particle in particles)
             }
         )
 

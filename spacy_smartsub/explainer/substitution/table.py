@@ -126,7 +126,7 @@ class CandidateTable:
             check_format(info.get("format"), FORMAT, where)
             table = cls(
                 [Entry(*entry) for entry in info["entries"]],
-                arrays["codes"].astype(np.float32),
+                arrays["codes"][:0],  # They are in 8 bits already, and are put in below.
                 language=info["language"],
                 encoder=info["encoder"],
                 fingerprint=arrays["fingerprint"],
