@@ -17,8 +17,8 @@ from .balancing import measure_inputs
 from .graphs import RUNTIME, Graph, Program
 from .modes import share_out
 
-# Fewer pieces fetch the weights more often, and more overflow a core's cache.
-_RUN_PIECES = 480
+# So many pieces' states stay in a core's cache from one operator to the next.
+_RUN_PIECES = 320
 # Attention pads each sequence to a multiple of this.
 _STEP = 8
 _LEAST_GELU = -0.17

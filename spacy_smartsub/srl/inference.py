@@ -19,7 +19,7 @@ from .labels import PREDICATE_TAGS, Labels
 from .network import Head
 
 # On a CPU.
-_HEAD_BATCH_WORDS = 2000
+_HEAD_BATCH_WORDS = 1100
 # Decoding takes a step for each word, whatever the number of predicates.
 _DECODED_WORDS = 12_000
 
