@@ -8,6 +8,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 
 def main():
@@ -28,7 +29,9 @@ def main():
         elif name.startswith("first"):
             axes.axhline(value, color="grey", linestyle=":", label="the span's first word")
     axes.set(xscale="log", xlabel="CPU seconds a sentence", ylabel="Top word changes the span, %")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter("")
     axes.margins(x=0.15)
     axes.legend(frameon=False, loc="lower center")
     figure.savefig(options.picture, dpi=110)
