@@ -15,7 +15,8 @@ from spacy_smartsub import SmartsubError
 from spacy_smartsub.annotation.frames import make_frame, write_frames
 from spacy_smartsub.corpus.records import doc_to_record
 from spacy_smartsub.explainer.predictors.variants import mask, unchanged
-from spacy_smartsub.srl.component import SemanticRoleLabeller
+from spacy_smartsub.neural.modes import one_thread
+from spacy_smartsub.srl.reader import Reader
 
 TEXT = "Zinc blocks the channel."
 TWO_FRAMES = "The protein binds the enzyme that cuts actin."
@@ -96,8 +97,8 @@ def test_a_saved_pipeline_gives_the_same_offline_in_a_fresh_process(nlp, doc, tm
 
 
 def encoded_by(run):
-    read = SemanticRoleLabeller.read
-    with mock.patch.object(SemanticRoleLabeller, "read", autospec=True, side_effect=read) as spy:
+    spying = mock.patch.object(Reader, "read", autospec=True, side_effect=Reader.read)
+    with one_thread(), spying as spy:
         run()
     return [[variant.words for variant in call.args[1]] for call in spy.call_args_list[1:]]
 
