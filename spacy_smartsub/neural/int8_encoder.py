@@ -28,6 +28,7 @@ def _export(module: Any, balanced: bool) -> Program:
     """The layers, from embeddings (n_pieces, width) to the last states. See `_layout`."""
     graph, states, width = Graph(), "embeddings", module.config.hidden_size
     head_width = width // module.config.num_attention_heads
+    # GELU is never far below 0, so a low code for 0 nearly doubles its resolution.
     sizes, gelu_zero = (measure_inputs(module), 16) if balanced else ({}, 128)
 
     def add(states: str, update: str, output: Any, **bounds: Any) -> str:

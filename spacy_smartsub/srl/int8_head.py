@@ -1,4 +1,4 @@
-"""A copy of the head whose costly layers run in int8.
+"""A copy of the head whose LSTMs and linear layers run in int8.
 
 Rounding to 8 bits would magnify float32's noise, which depends on the batch. So every product on
 the way to the last LSTM is in int8, where sums are exact.

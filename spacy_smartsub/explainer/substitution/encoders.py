@@ -78,7 +78,7 @@ class WordEncoder:
 
     def count_pieces(self, word: str) -> int:
         transformer = find_transformer(self._model)
-        return max(len(transformer.tokenizer.tokenize(f" {word}")), 1) if transformer else 1
+        return len(_pieces(transformer.tokenizer, word)) if transformer else 1
 
     def embeddings(self, words: Sequence[str]) -> np.ndarray | None:
         """(n_words, width): what a transformer reads, averaged over pieces. None without one."""
