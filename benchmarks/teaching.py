@@ -21,18 +21,18 @@ from common import show
 from spacy.training import Example
 
 import spacy_smartsub
+from spacy_smartsub.corpus.examples import copy_tokens, name_predicates
 from spacy_smartsub.corpus.formats.docbin import read_docbin
 from spacy_smartsub.corpus.formats.jsonl import Item
-from spacy_smartsub.corpus.inputs import InputOptions
 from spacy_smartsub.corpus.records import doc_to_record
-from spacy_smartsub.corpus.training import copy_tokens, name_predicates
 from spacy_smartsub.evaluation.craft import craft_probes
-from spacy_smartsub.jobs.teaching import teach_pipeline
-from spacy_smartsub.mending.changes import Changes
-from spacy_smartsub.mending.corrections import read_correction
+from spacy_smartsub.inputs.reading import InputOptions
 from spacy_smartsub.runtime.process import claim_process, pin_codecs
 from spacy_smartsub.runtime.progress import silent
 from spacy_smartsub.srl.scorer import score_srl
+from spacy_smartsub.teaching.comparing import Changes
+from spacy_smartsub.teaching.corrections import read_correction
+from spacy_smartsub.teaching.from_files import teach_pipeline
 
 ROOT = Path(__file__).parent.parent
 UNITS = (

@@ -1,6 +1,5 @@
 """Semantic role labelling for spaCy, with word-by-word explanations of any span model."""
 
-import os
 import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
     from .display.displacy import to_displacy
     from .display.html import render
     from .extraction.rows import relations
-    from .tasc.architecture import word_scores
+    from .tasc.wrapper import word_scores
 
 __all__ = [
     "Argument",
@@ -55,10 +54,7 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f".{_HOMES[name]}", __name__), name)
 
 
-def _is_command() -> bool:
-    return os.path.basename(sys.argv[0]) == "smartsub" or sys.orig_argv[1:3] == ["-m", __name__]
-
-
-# The command imports spaCy only once it has read its flags, and can answer Ctrl-C.
-if not _is_command():
+# spacy.blank() and spacy.load() find the factories by their entry points. Importing spaCy for them
+# here would take seconds, also for `smartsub --help`.
+if "spacy" in sys.modules:
     import_module(".factories", __name__)

@@ -15,6 +15,7 @@ from .annotation import extensions
 from .errors import SmartsubError
 from .explainer.settings import Settings, with_settings
 from .limits import MAX_DOCUMENT_VARIANTS
+from .migrations import PHRASE_WIDTH
 from .pretrained import BASE_ENCODER
 
 extensions.register()
@@ -50,6 +51,8 @@ DEFAULT_SRL_MODEL = {
         "srl_arg_r": None,
         "srl_pred_f": 0.1,
         "srl_sense_acc": 0.1,
+        "srl_status_f": 0.0,
+        "srl_status_per_type": None,
         "srl_arg_per_type": None,
     },
 )
@@ -66,6 +69,7 @@ def make_srl(
 ) -> Any:
     from .neural.turns import share_models
     from .srl.component import SemanticRoleLabeller
+    from .teaching.rehearsal import Rehearsal
 
     extensions.claim(extensions.LABELLER, name)
     share_models(nlp)
@@ -79,6 +83,7 @@ def make_srl(
         frame_files=frame_files,
         precision=precision,
         scorer=scorer,
+        make_rehearsal=Rehearsal,
     )
 
 
@@ -109,7 +114,7 @@ def make_explainer(
     max_variants: int,
     **settings: Any,
 ) -> Any:
-    from .explainer.component import Explainer
+    from .explainer.pipe import Explainer
     from .explainer.selection import Selection
     from .neural.turns import share_models
 
@@ -132,7 +137,7 @@ def make_explainer(
     "smartsub_transformers", assigns=["doc.ents", "doc.cats"], default_config={"source": None}
 )
 def make_transformers_pipe(nlp: Language, name: str, source: str | None) -> Any:
-    from .huggingface.component import TransformersPipe
+    from .huggingface.annotator import TransformersPipe
 
     return TransformersPipe(name, source)
 
@@ -148,7 +153,7 @@ def make_tasc_model(
     nO: int | None = None,
     initial_score: float = 1.0,
 ) -> Model:
-    from .tasc.architecture import build_tasc
+    from .tasc.wrapper import build_tasc
 
     return build_tasc(
         scaling=scaling,
@@ -170,7 +175,7 @@ def make_srl_model(
     dropout: float = 0.2,
     word_dropout: float = 0.1,
     bfloat16: bool = True,
-    phrase_width: int = 0,
+    phrase_width: int = PHRASE_WIDTH,
 ) -> Model:
     from .srl.architecture import build_srl
 
@@ -203,14 +208,14 @@ def make_sentence_windows() -> Callable:
 def make_training_corpus(
     path: Path | None, family_weight: float = 0.0, complete_weight: float = 1.0
 ) -> Callable:
-    from .corpus.training import TrainingCorpus
+    from .corpus.examples import TrainingCorpus
 
     return TrainingCorpus(_corpus_path(path), family_weight, complete_weight)
 
 
 @registry.readers("spacy-smartsub.PredicatesGivenCorpus.v1")
 def make_predicates_given_corpus(path: Path | None) -> Callable:
-    from .corpus.training import PredicatesGivenCorpus
+    from .corpus.examples import PredicatesGivenCorpus
 
     return PredicatesGivenCorpus(_corpus_path(path))
 

@@ -1,8 +1,8 @@
 """What another package needs to add a method or a kind of target. See docs/architecture.md."""
 
-from .explainer.methods.base import Method
+from .explainer.methods.method import Method
 from .explainer.methods.perturbation import perturb
-from .explainer.predictors.base import Case, Predictor, TargetKind, Track, in_words
+from .explainer.predictors.protocol import Case, Predictor, TargetKind, Track, in_words
 from .explainer.predictors.variants import Variant, delete, mask, substitute
 from .explainer.scoring.runner import Runner
 from .explainer.scoring.scores import Scores

@@ -1,8 +1,11 @@
-"""Frames, and their storage in a span group: each `V` span is followed by its arguments."""
+"""Frames, and their storage in a span group: each `V` span is followed by its arguments.
+
+The `V` span holds the roleset as its `kb_id_`, and the status as its `id_`.
+"""
 
 import struct
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import srsly
@@ -23,6 +26,7 @@ PREDICATES_KEY = "srl_predicates"
 PHRASES_KEY = "srl_phrases"
 UNSURE_KEY = "srl_unsure"
 NOT_PREDICATES_KEY = "srl_not_predicates"
+STATUSES = STATED, DENIED, HEDGED, ASKED = "stated", "denied", "hedged", "asked"
 _AUXILIARY_SENSES = ("be.03", "become.03", "do.01", "get.03", "have.01")
 _COMPLETE: Any = ("._.", "srl_complete", None, None)
 
@@ -37,11 +41,24 @@ class Argument:
 
 @dataclass(frozen=True)
 class Frame:
+    """status: what the sentence does with the frame's claim. One of STATUSES.
+    status_is_inferred: neither a person nor a model gave the status, so it follows from ARGM-NEG.
+    """
+
     predicate: Span
     sense: str | None
     inventory: str
     arguments: list[Argument]
     score: float | None = None
+    status: str = STATED
+    status_is_inferred: bool = False
+
+    def with_status(self, status: str | None) -> "Frame":
+        """None: infer it from the arguments."""
+        if status is not None and status not in STATUSES:
+            raise SmartsubError(f"unknown status {status!r}. Choose from {', '.join(STATUSES)}.")
+        inferred = infer_status([argument.role for argument in self.arguments])
+        return replace(self, status=status or inferred, status_is_inferred=status is None)
 
     @property
     def lemma(self) -> str:
@@ -62,6 +79,10 @@ class Frame:
         """The token range from the frame's first span to its last."""
         spans = [self.predicate, *(argument.span for argument in self.arguments)]
         return min(span.start for span in spans), max(span.end for span in spans)
+
+
+def infer_status(roles: Sequence[str]) -> str:
+    return DENIED if "ARGM-NEG" in roles else STATED
 
 
 def parse_roleset(kb_id: str) -> tuple[str | None, str | None]:
@@ -87,6 +108,7 @@ def make_frame(
     *,
     sense: str | None = None,
     inventory: str = "propbank",
+    status: str | None = None,
 ) -> Frame:
     """Build a frame from token offsets; each argument is (role, start, end)."""
 
@@ -101,7 +123,7 @@ def make_frame(
             raise SmartsubError(f"an argument cannot have the role {role!r}.")
         description = describe_role(role, sense=sense, inventory=inventory)
         parts.append(Argument(span(role, start, end), role, description))
-    return Frame(span("V", *predicate), sense, inventory, parts)
+    return Frame(span("V", *predicate), sense, inventory, parts).with_status(status)
 
 
 def find_overlap(frame: Frame) -> tuple[Span, Span] | None:
@@ -115,7 +137,9 @@ def write_frames(doc: Doc, frames: Iterable[Frame], *, key: str = FRAMES_KEY) ->
     spans, scores, descriptions = [], [], []
     for frame in frames:
         roleset = f"{frame.inventory}:{frame.sense or ''}"
-        spans.append(Span(doc, frame.predicate.start, frame.predicate.end, "V", kb_id=roleset))
+        status = "" if frame.status_is_inferred else frame.status
+        start, end = frame.predicate.start, frame.predicate.end
+        spans.append(Span(doc, start, end, "V", kb_id=roleset, span_id=status))
         scores.append(frame.score)
         descriptions.append("")
         for argument in frame.arguments:
@@ -158,7 +182,11 @@ def read_frames(doc: Doc, *, key: str = FRAMES_KEY) -> list[Frame]:
                 f"doc.spans[{key!r}] starts with a span labelled {span.label_!r}. "
                 "Each frame is a 'V' span followed by its arguments."
             )
-    return frames
+    # An id that is no status is the user's own.
+    return [
+        frame.with_status(frame.predicate.id_ if frame.predicate.id_ in STATUSES else None)
+        for frame in frames
+    ]
 
 
 def current_spans(group: SpanGroup | None) -> list[Span]:
@@ -166,14 +194,14 @@ def current_spans(group: SpanGroup | None) -> list[Span]:
     if group is None:
         return []
     try:
-        stored = [(span.start_char, span.end_char, span.label, span.kb_id) for span in group]
+        stored = [(s.start_char, s.end_char, s.label, s.kb_id, s.id) for s in group]
     except IndexError:  # spaCy cannot even make a Span of an offset past the new end.
         message: Any = srsly.msgpack_loads(group.to_bytes())
         rows = (struct.unpack(">QQQllll", row) for row in message["spans"])
-        stored = [(start, end, label, kb_id) for _, kb_id, label, _, _, start, end in rows]
+        stored = [(start, end, label, kb_id, id_) for id_, kb_id, label, _, _, start, end in rows]
     spans = []
-    for start, end, label, kb_id in stored:
-        span = group.doc.char_span(start, end, label, kb_id, alignment_mode="expand")
+    for start, end, label, kb_id, id_ in stored:
+        span = group.doc.char_span(start, end, label, kb_id, alignment_mode="expand", span_id=id_)
         if span is None or start == end:
             raise SmartsubError(
                 f"doc.spans[{group.name!r}] has an empty span at character {start}."

@@ -13,12 +13,12 @@ from spacy.tokens import Doc
 from ..annotation.explanation import Explanation, read_explanations, write_records
 from ..corpus.records import record_to_doc
 from ..errors import SmartsubError
-from ..explainer.predictors.base import Predictor
 from ..explainer.predictors.classes import Classes
 from ..explainer.predictors.function import FunctionClassifier, FunctionPredictor
-from ..explainer.predictors.targets import make_predictor
+from ..explainer.predictors.kinds import make_predictor
+from ..explainer.predictors.protocol import Predictor
 from ..explainer.scoring.engine import score_tasks
-from ..explainer.scoring.records import make_records
+from ..explainer.scoring.recording import make_records
 from ..explainer.scoring.runner import Runner
 from ..explainer.scoring.task import Task
 from ..explainer.settings import Settings

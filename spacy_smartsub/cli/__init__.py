@@ -12,7 +12,8 @@ import typer
 
 from ..errors import SmartsubError
 from ..runtime.process import claim_process
-from . import candidates, check, convert, evaluate, explain, label, mend, project, report, studies
+from . import candidates, check, convert, evaluate, explain, label, project, report, studies
+from . import teach as mend
 from .console import say
 
 app = typer.Typer(

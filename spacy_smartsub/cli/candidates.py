@@ -30,10 +30,10 @@ def candidates(
     **flags: Any,
 ) -> None:
     """Build a table of substitutes from a corpus, with a pipeline's own encoder."""
+    from ..api.pipelines import Job
+    from ..api.table_building import choose_encoder, read_tagged
     from ..explainer.substitution.building import build_table
     from ..explainer.substitution.encoders import default_encoder
-    from ..jobs.job import Job
-    from ..jobs.tables import choose_encoder, read_tagged
     from ..storage.files import refuse_overwrite
     from .documents import input_options
 

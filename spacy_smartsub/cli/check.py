@@ -21,7 +21,7 @@ def check(
 ) -> None:
     """Count and check SRL data. Exits with 1 if it has errors."""
     from ..corpus.annotated import read_annotated
-    from ..corpus.check import check_data
+    from ..corpus.checking import check_data
     from ..corpus.converting import blank
     from ..evaluation.tables import table
 

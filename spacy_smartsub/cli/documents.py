@@ -15,14 +15,14 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from typer import Exit
 
+from ..api.pipelines import process, read_for
 from ..corpus.formats.jsonl import Item, format_record
-from ..corpus.inputs import InputOptions, looks_like_path
 from ..corpus.records import doc_to_record
+from ..display.csv_rows import write_csv
 from ..display.html import display_record, render_records
-from ..display.table import write_csv
 from ..display.terminal import LEGEND, show_record
 from ..errors import SmartsubError
-from ..jobs.job import process, read_for
+from ..inputs.reading import InputOptions, looks_like_path
 from ..storage.files import open_output, refuse_overwrite
 from .console import progress, say
 from .options import INPUT, Format, given

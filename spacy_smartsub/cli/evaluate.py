@@ -52,13 +52,13 @@ def evaluate(
     **flags: Any,
 ) -> None:
     """Measure a pipeline's accuracy, and the faithfulness of explanation methods on it."""
+    from ..api.pipelines import Job, explainers, set_explainers
     from ..evaluation import tables
     from ..evaluation.accuracy import gold_frames, score_accuracy
     from ..evaluation.data import read_data
     from ..evaluation.prose import score_probes
     from ..evaluation.shortcuts import score_shortcuts
     from ..evaluation.study import Study
-    from ..jobs.job import Job, explainers, set_explainers
 
     refuse_overwrite(output, data)
     if not data.exists():

@@ -43,9 +43,9 @@ def explain(
     **flags: Any,
 ) -> None:
     """Label text, and name the words that decide each span."""
+    from ..api.pipelines import Job, explainers
     from ..jobs.cluster import Cluster, explain_corpus
     from ..jobs.estimate import estimate
-    from ..jobs.job import Job, explainers
     from ..jobs.shards import ERRORS
     from . import documents
 

@@ -27,7 +27,7 @@ def label(
     **flags: Any,
 ) -> None:
     """Find predicates and their arguments, without explaining them."""
-    from ..jobs.job import load_labeller
+    from ..api.pipelines import load_labeller
     from . import documents
 
     documents.check_input(text, source, output)
@@ -51,11 +51,11 @@ def relations(
     **flags: Any,
 ) -> None:
     """Make a table of who does what to whom, with one row a relation."""
+    from ..api.pipelines import load_labeller
     from ..corpus.formats.jsonl import format_record
-    from ..display.table import write_rows
+    from ..display.csv_rows import write_rows
     from ..display.terminal import show_relations
     from ..extraction.rows import COLUMNS, doc_relations
-    from ..jobs.job import load_labeller
     from . import documents
 
     documents.check_input(text, source, output)

@@ -71,7 +71,7 @@ INPUT = _text_flags(
 ) | {"lines": _flag("lines", bool, "Read plain text as one document a line.")}
 LABELLER = _text_flags(
     domain="srl's roles: biomedical or general.",
-    precision="auto: int8 where it can run. Or float32; or int8, for the encoder alone.",
+    precision="auto: int8 where it can run. Or float32; or int8, which fails where it cannot.",
     base_encoder="A folder with a copy of the base encoder.",
     frame_files="PropBank frame files, to describe roles.",
 )

@@ -22,7 +22,7 @@ def fetch(
     ] = "",
 ) -> None:
     """Fetch corpora and verify them."""
-    from ..corpus.recipe.fetch import fetch_corpus, read_sources
+    from ..recipe.data.fetch import fetch_corpus, read_sources
 
     if str(output).startswith('"'):  # On Windows, Weasel leaves the quotes in.
         raise SmartsubError(f'{output}: starts with a quote. On Windows, add --vars.quote "".')
@@ -42,7 +42,7 @@ def prepare(
     import spacy
 
     from ..corpus.metadata import Dropped
-    from ..corpus.recipe.prepare import prepare_corpora
+    from ..recipe.data.prepare import prepare_corpora
     from ..storage.files import write_text
 
     dropped: list[Dropped] = []
@@ -65,8 +65,8 @@ def build(
     gpu_id: shared.GpuId = -1,
 ) -> None:
     """Run one step of the recipe for the shipped weights. A step that was cut off resumes."""
-    from ..building.recipe import Recipe
-    from ..jobs.job import use_gpu
+    from ..api.pipelines import use_gpu
+    from ..recipe.steps import Recipe
 
     use_gpu(gpu_id)
     say(f"{Recipe.read(recipe, work, scale, progress).run(step)}: done.")
@@ -82,7 +82,7 @@ def pack(
 ) -> None:
     """Rebuild the default weights from a trained pipeline."""
     from ..api.loading import load
-    from ..jobs.tables import pack_pipeline
+    from ..api.table_building import pack_pipeline
 
     pack_pipeline(load(model), output, bits=bits)
     size = sum(file.stat().st_size for file in output.iterdir() if file.is_file())

@@ -30,8 +30,8 @@ def report(
 ) -> None:
     """Show what a model leans on across a corpus."""
     from ..corpus.formats.jsonl import read_jsonl
-    from ..display.report import Report, check_explained
-    from ..display.table import write_csv
+    from ..display.csv_rows import write_csv
+    from ..display.report_page import Report, check_explained
     from ..jobs.shards import result_files
     from ..storage.files import list_files, refuse_overwrite
     from .documents import choose_format

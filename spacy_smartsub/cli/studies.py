@@ -28,10 +28,10 @@ def reproduce(
     **flags: Any,
 ) -> None:
     """Run the Smart Substitution experiments, and set the published figures beside ours."""
+    from ..api.pipelines import Job, explainers
     from ..corpus.annotated import read_annotated
     from ..evaluation.study import Study
-    from ..jobs.job import Job, explainers
-    from ..studies import reproduce as experiments
+    from ..recipe.studies import reproduce as experiments
 
     srl, settings = (shared.given(flags, group) for group in (shared.LABELLER, shared.EXPLAINER))
     nlp = Job(model, (), srl, settings, gpu_id).load()
@@ -63,9 +63,9 @@ def tasc(
 
     from ..corpus.formats.sst import read_sst
     from ..evaluation.cache import Cache
-    from ..studies.tasc_report import plot_study, study_tables
-    from ..studies.tasc_study import plan_runs, run_study
-    from ..tasc.network import ENCODERS
+    from ..recipe.studies.tasc_report import plot_study, study_tables
+    from ..recipe.studies.tasc_study import plan_runs, run_study
+    from ..tasc.classifier import ENCODERS
 
     require("matplotlib", extra="plots", purpose="`smartsub tasc`")
     names = [name.strip() for name in encoders.split(",")]

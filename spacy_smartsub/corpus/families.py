@@ -14,6 +14,7 @@ from .metadata import get_metadata
 
 FAMILY_JACCARD = 0.4
 _BLOCK = 1000
+_RUN = 12
 
 
 def stems(text: str) -> set[str]:
@@ -29,9 +30,9 @@ def similar_pairs(
     vocabulary: dict[str, int] = {}
     rows, columns = [], []
     for row, text in enumerate([*left, *right]):
-        if len(found := stems(text)) >= min_stems:
-            rows += [row] * len(found)
-            columns += [vocabulary.setdefault(stem, len(vocabulary)) for stem in found]
+        if len(own := stems(text)) >= min_stems:
+            rows += [row] * len(own)
+            columns += [vocabulary.setdefault(stem, len(vocabulary)) for stem in own]
     shape = (len(left) + len(right), max(len(vocabulary), 1))
     matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=shape)
     sizes = matrix.sum(axis=1)
@@ -49,7 +50,14 @@ def find_copies(texts: Sequence[str], others: Sequence[str]) -> set[int]:
     """The positions of the texts that paraphrase or quote one of the others."""
     close = similar_pairs(texts, others, threshold=FAMILY_JACCARD, min_stems=3)[:, 0].tolist()
     letters = "\n".join("".join(text.lower().split()) for text in others)
-    return {*close, *(i for i, t in enumerate(texts) if "".join(t.lower().split()) in letters)}
+    runs = {letters[i : i + _RUN] for i in range(len(letters))}
+
+    def is_quoted(text: str) -> bool:
+        # Searching all the letters is slow, and looking up a text's ends rules most texts out.
+        may_be = len(text) < _RUN or {text[:_RUN], text[-_RUN:]} <= runs
+        return may_be and text in letters
+
+    return {*close, *(i for i, t in enumerate(texts) if is_quoted("".join(t.lower().split())))}
 
 
 def find_families(texts: Sequence[str]) -> dict[str, str]:

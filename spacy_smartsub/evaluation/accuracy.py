@@ -8,8 +8,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotation.frames import FRAMES_KEY, GOLD_KEY, Frame, is_complete, read_frames
+from ..corpus.examples import copy_tokens, name_predicates
 from ..corpus.families import family_of
-from ..corpus.training import copy_tokens, name_predicates
 from ..runtime.progress import Progress, silent
 from ..srl.scorer import Counts, count_matches, precision_recall_f
 from .bootstrap import estimate

@@ -16,7 +16,7 @@ from spacy.vocab import Vocab
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ..errors import SmartsubError
-from ..explainer.predictors.base import Case, Track
+from ..explainer.predictors.protocol import Case, Track
 from ..explainer.predictors.srl import SrlPredictor
 from ..explainer.scoring.task import Task
 from ..neural.encoding import find_transformer
@@ -162,7 +162,7 @@ def _loss(twin: Any, layer: Any, rule: str, items: Sequence[_Planted]) -> torch.
     with fast_training(layer.transformer):
         vectors = cut_into_pieces(layer.tokenizer, sentences).run(layer.transformer)
     batch = Batch(twin.head, twin.schema, vectors, sentences)
-    logits = batch.argument_logits(_queries(items))
+    logits = batch.frame_logits(_queries(items))[0]
     wanted = np.zeros(logits.shape, dtype=np.float32)
     facts = np.zeros((*logits.shape[:2], 5), dtype=np.float32)
     for rows, known, item in zip(wanted, facts, items, strict=True):
@@ -191,5 +191,5 @@ def _span(item: _Planted, rule: str) -> tuple[str, int, int]:
 
 
 def _decode(srl: Any, items: Sequence[_Planted]) -> list[list[tuple[str, int, int]]]:
-    tagged = srl.read([item.sentence for item in items]).arguments(_queries(items))
-    return [srl.schema.argument_tags.spans(tags) for _, tags in tagged]
+    frames = srl.reader().read([item.sentence for item in items]).frames(_queries(items))
+    return [srl.schema.argument_tags.spans(frame.tags) for frame in frames]

@@ -13,7 +13,7 @@ from ..explainer.settings import Settings
 from ..explainer.substitution.language_model import load_language_model
 from .bootstrap import estimate_mean
 from .correlation import spearman
-from .removal import rank
+from .removal_tests import rank
 
 JUDGE, EDITS = "FacebookAI/roberta-base", 4
 

@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..errors import SmartsubError
-from ..explainer.predictors.base import Predictor
 from ..explainer.predictors.function import FunctionPredictor
+from ..explainer.predictors.protocol import Predictor
 from ..explainer.predictors.srl import SrlPredictor
 from ..explainer.scoring.engine import score_tasks
 from ..explainer.scoring.runner import Runner

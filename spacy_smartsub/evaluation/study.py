@@ -11,15 +11,15 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..annotation.frames import GOLD_KEY, read_frames
+from ..corpus.examples import name_predicates
 from ..corpus.families import family_of, spread_over_families
 from ..corpus.gold import gold_record
 from ..corpus.records import record_to_doc
-from ..corpus.training import name_predicates
 from ..errors import SmartsubError
-from ..explainer.component import Explainer
 from ..explainer.digest import digest_pipeline
-from ..explainer.predictors.base import Case
-from ..explainer.predictors.targets import gold_reader
+from ..explainer.pipe import Explainer
+from ..explainer.predictors.kinds import gold_reader
+from ..explainer.predictors.protocol import Case
 from ..explainer.scoring.engine import score_tasks
 from ..explainer.scoring.task import Prediction, Task
 from ..explainer.settings import Settings
@@ -29,7 +29,7 @@ from .bootstrap import estimate_mean
 from .cache import Cache
 from .controls import CONTROLS, control_scores
 from .correlation import Judged, score_honesty, score_stability
-from .removal import MEASURES, OPERATORS, Remover, rank
+from .removal_tests import MEASURES, OPERATORS, Remover, rank
 
 
 @dataclass

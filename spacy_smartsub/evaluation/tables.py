@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from .removal import OPERATORS
+from .removal_tests import OPERATORS
 
 Result = Mapping[str, Any]
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
-from ..huggingface.component import TransformersPipe
+from ..huggingface.annotator import TransformersPipe
 from ..srl.component import SemanticRoleLabeller
-from .component import Explainer
+from .pipe import Explainer
 
 
 def digest_pipeline(nlp: Language) -> str:

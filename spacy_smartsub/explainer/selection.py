@@ -7,7 +7,7 @@ from ..annotation.frames import current_spans
 from ..annotation.roles import normalise_role
 from ..text.inflection import possible_lemmas
 from ..text.terms import spell_predicate
-from .predictors.base import Case
+from .predictors.protocol import Case
 from .scoring.task import Prediction
 
 SPANS_KEY = "smartsub_spans"

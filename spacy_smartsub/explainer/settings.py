@@ -9,7 +9,7 @@ from ..errors import SmartsubError
 from ..runtime.signatures import Function, add_parameters
 
 if TYPE_CHECKING:
-    from .methods.base import Method
+    from .methods.method import Method
 
 
 def _setting(default: Any, help: str, *choices: str) -> Any:

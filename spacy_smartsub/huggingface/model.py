@@ -9,7 +9,7 @@ import torch
 
 from ..errors import SmartsubError
 from ..neural.modes import plain_attention
-from ..pretrained.base import fetch_config, fetch_model
+from ..pretrained.hub import fetch_config, fetch_model
 from ..runtime.batching import batch_by_length
 from ..text.bio import TagSet
 

@@ -11,13 +11,13 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import minibatch
 
+from ..api.pipelines import Job, explainers, read_for
 from ..corpus.formats.jsonl import Item
-from ..corpus.inputs import InputOptions, input_files
 from ..errors import SmartsubError
 from ..explainer.digest import digest_pipeline
+from ..inputs.reading import InputOptions, input_files
 from ..runtime.extras import require
 from ..runtime.progress import Progress, silent
-from .job import Job, explainers, read_for
 from .shards import Shards, digest_files, digest_package
 from .worker import ShardResult, error_record, run_shard
 

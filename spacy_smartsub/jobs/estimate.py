@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from spacy.tokens import Doc
 
-from ..explainer.component import Explainer
+from ..explainer.pipe import Explainer
 from ..explainer.predictors.variants import substitute
 from ..explainer.scoring.engine import variant_work
 

@@ -7,13 +7,13 @@ from typing import Any
 import torch
 from spacy.language import Language
 
+from ..api.pipelines import Job, process
 from ..corpus.formats.jsonl import Item, format_record
 from ..corpus.records import doc_to_record
 from ..errors import SmartsubError
 from ..explainer.digest import digest_pipeline
 from ..runtime.process import claim_process, pin_codecs
 from ..text.sentences import get_sentences, why_left_out
-from .job import Job, process
 
 # The lines of a shard, and its errors.
 ShardResult = tuple[list[str], list[dict[str, Any]]]

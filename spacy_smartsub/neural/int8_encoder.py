@@ -21,15 +21,15 @@ from .modes import share_out
 _RUN_PIECES = 320
 # Attention pads each sequence to a multiple of this.
 _STEP = 8
-_LEAST_GELU = -0.17
+# GELU is never far below 0, so a low code for 0 nearly doubles its resolution.
+_LEAST_GELU, _GELU_ZERO = -0.17, 16
 
 
-def _export(module: Any, balanced: bool) -> Program:
+def _export(module: Any) -> Program:
     """The layers, from embeddings (n_pieces, width) to the last states. See `_layout`."""
     graph, states, width = Graph(), "embeddings", module.config.hidden_size
     head_width = width // module.config.num_attention_heads
-    # GELU is never far below 0, so a low code for 0 nearly doubles its resolution.
-    sizes, gelu_zero = (measure_inputs(module), 16) if balanced else ({}, 128)
+    sizes = measure_inputs(module)
 
     def add(states: str, update: str, output: Any, **bounds: Any) -> str:
         total = graph("Add", graph.linear(update, output.dense, **bounds), states)
@@ -52,7 +52,7 @@ def _export(module: Any, balanced: bool) -> Program:
         states = add(states, context, layer.attention.output)
         dense = layer.intermediate.dense
         hidden = graph("Gelu", graph.linear(states, dense, sizes=sizes.get(dense)), domain=RUNTIME)
-        states = add(states, hidden, layer.output, least=_LEAST_GELU, zero=gelu_zero)
+        states = add(states, hidden, layer.output, least=_LEAST_GELU, zero=_GELU_ZERO)
     rows = dict.fromkeys(("queries", "keys", "values", "back"), np.int64)
     return graph.finish({"embeddings": np.float32, "mask": np.float32, **rows}, states)
 
@@ -80,12 +80,12 @@ def _layout(lengths: np.ndarray, padded: int, n_heads: int) -> dict[str, Tensor]
 class Int8Encoder(nn.Module):
     """Stands in for the module of a spacy-transformers layer, for prediction only."""
 
-    def __init__(self, layer: Any, *, balanced: bool = True) -> None:
+    def __init__(self, layer: Any) -> None:
         super().__init__()
         module = layer.transformer
         self.config, self.device, self.embeddings = module.config, module.device, module.embeddings
         self._shim = layer.layers[0].shims[0]
-        self._layers = _export(module, balanced)
+        self._layers = _export(module)
 
     @contextmanager
     def installed(self) -> Iterator[None]:

@@ -9,8 +9,6 @@ DOMAINS = ("biomedical", "general")
 ACCURATE = FOLDER / "accurate"
 # The values of the setting `pretrained`, and where their weights lie.
 MODELS = {"biomedical": FOLDER, "general": FOLDER, "accurate": ACCURATE}
-# The model that the others were trained from. Candidate tables of format 1 were built with it.
-FIRST = FOLDER / "first"
 CANDIDATES = "candidates.safetensors"
 # A difference means nothing on other weights, so the hub is asked for these commits.
 REVISIONS = {

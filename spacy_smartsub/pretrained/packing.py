@@ -13,7 +13,6 @@ from torch import Tensor, nn
 
 from ..errors import SmartsubError, check_format
 from ..storage.serialization import Parts, write_parts
-from . import BASE_ENCODER
 
 FORMAT = 2
 _GROUP = 32
@@ -92,9 +91,6 @@ def read_description(folder: Path) -> dict[str, Any]:
     with Parts.from_disk(folder).open(_CFG) as data:
         cfg = json.loads(gzip.decompress(data))
         check_format(cfg.get("packing"), FORMAT, str(folder / _CFG))
-        if cfg["packing"] == 1:  # It had one base encoder, no adapters and no signature to check.
-            cfg["encoder"] = {"name": BASE_ENCODER, "layers": 6, "signature": None}
-            cfg["shapes"] = {f"head/{name}": shape for name, shape in cfg["shapes"].items()}
     return cfg
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from spacy.tokens import Doc
 from thinc.api import Model, PyTorchShim
 
+from ..migrations import upgrade_head_sizes
 from .labels import Labels
 from .network import Head
 
@@ -20,18 +21,15 @@ def build_srl(
     bfloat16: bool,
     phrase_width: int,
 ) -> Model:
+    sizes = {"hidden_width": hidden_width, "depth": depth, "dropout": dropout}
+    sizes["phrase_width"] = phrase_width
     return Model(
         "srl",
         _forward,
         layers=[tok2vec],
         refs={"tok2vec": tok2vec},
         attrs={
-            "head_sizes": {
-                "hidden_width": hidden_width,
-                "depth": depth,
-                "dropout": dropout,
-                "phrase_width": phrase_width,
-            },
+            "head_sizes": upgrade_head_sizes(sizes),
             "word_dropout": word_dropout,
             "bfloat16": bfloat16,
         },

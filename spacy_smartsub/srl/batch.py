@@ -35,10 +35,9 @@ class Batch:
         self.filled = torch.arange(int(self.lengths.max())).to(self.sizes) < self.sizes[:, None]
         self.vectors = flat.new_zeros((*self.filled.shape, flat.shape[-1]))
         self.vectors[self.filled] = flat
-        if head.phrases is not None:
-            shapes = self.sizes.new_zeros(self.filled.shape)
-            shapes[self.filled] = shapes.new_tensor([shape_of(w) for t in texts for w in t.words])
-            self.vectors, self._states = head.phrases(self.vectors, shapes, self.sizes)
+        shapes = self.sizes.new_zeros(self.filled.shape)
+        shapes[self.filled] = shapes.new_tensor([shape_of(w) for t in texts for w in t.words])
+        self.vectors, self._states = head.phrases(self.vectors, shapes, self.sizes)
 
     def predicate_logits(self) -> Tensor:
         """RETURNS: (n_sentences, n_words, 3)"""
@@ -47,20 +46,16 @@ class Batch:
     def word_class_logits(self) -> Tensor:
         return self.head.word_classes(self.head.dropout(self.vectors))
 
-    def phrase_logits(self) -> Tensor | None:
-        """RETURNS: (n_sentences, first word, last word); None from a head without phrases."""
-        phrases = self.head.phrases
-        return None if phrases is None else phrases.score(self.head.dropout(self._states))
+    def phrase_logits(self) -> Tensor:
+        """RETURNS: (n_sentences, first word, last word)"""
+        return self.head.phrases.score(self.head.dropout(self._states))
 
     def main_word(self, sentence: int, start: int, end: int) -> int:
-        if self.head.phrases is None:
-            return start  # Such a head never learned hyphenated predicates.
         return main_word(self.texts[sentence].words, start, end)
 
     def spell(self, sentence: int, start: int, end: int) -> str:
         """The word by which a predicate's senses are looked up."""
-        words = self.texts[sentence].words
-        return words[start] if self.head.phrases is None else spell_predicate(words, start, end)
+        return spell_predicate(self.texts[sentence].words, start, end)
 
     def sense_logits(
         self, places: Sequence[tuple[int, int, int]], candidates: Sequence[Sequence[int]]
@@ -74,8 +69,10 @@ class Batch:
             numbers[i, : len(row)] = [self.labels.sense_number(sense) for sense in row]
         return self.head.score_senses(vectors, *self.sizes.new_tensor(both))
 
-    def argument_logits(self, queries: Sequence[Query]) -> Tensor:
-        """RETURNS: (n_queries, their most words, n_tags), in each roleset's own numbering."""
+    def frame_logits(self, queries: Sequence[Query]) -> tuple[Tensor, Tensor]:
+        """RETURNS: (n_queries, their most words, n_tags), in each roleset's own numbering; and
+        (n_queries, n_statuses).
+        """
         rows = [
             (q.sentence, q.start, q.end, INVENTORIES.index(q.inventory), q.sense)
             + (self.main_word(q.sentence, q.start, q.end),)
@@ -84,9 +81,9 @@ class Batch:
         predicates = Predicates(*self.sizes.new_tensor(rows).T)
         used, predicates.sentence = predicates.sentence.unique(return_inverse=True)
         vectors = self.vectors[used, : int(self.sizes[used].max())]
-        logits = self.head.score_arguments(vectors, self.sizes[used], predicates)
+        logits, statuses = self.head.score_frames(vectors, self.sizes[used], predicates)
         columns, bias = (
             torch.tensor(np.stack(part), device=logits.device)[:, None]
             for part in zip(*(self.labels.columns(query.sense) for query in queries), strict=True)
         )
-        return logits.gather(2, columns.expand_as(logits)) + bias
+        return logits.gather(2, columns.expand_as(logits)) + bias, statuses

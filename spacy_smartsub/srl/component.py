@@ -7,7 +7,7 @@ from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import srsly
 from spacy.language import Language
@@ -27,8 +27,7 @@ from ..pretrained.packing import read_description
 from ..storage.serialization import Parts, SavedAsParts
 from ..text.inflection import dictionary_lemmas
 from ..text.parts import Part, cut_sentence
-from ..text.sentences import Sentence, Words, fits, get_sentences, set_sentence_starts
-from ..text.splitting_rules import split_by_rules
+from ..text.sentences import Sentence, fits, get_sentences, set_sentence_starts
 from . import state
 from .architecture import get_head
 from .imitation import observe
@@ -38,9 +37,11 @@ from .labels import Labels
 from .network import Head
 from .precision import PRECISIONS, Int8Copies
 from .reader import Reader
-from .rehearsal import Rehearsal, own_texts
 from .targets import Targets, make_targets
-from .training import finish_update, learn_targets, listen, update_model
+from .training import finish_update, listen, update_model
+
+if TYPE_CHECKING:
+    from ..teaching.rehearsal import Rehearsal
 
 
 @dataclass
@@ -67,6 +68,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         frame_files: str | None,
         precision: str,
         scorer: Callable | None,
+        make_rehearsal: Callable[..., "Rehearsal"],
     ) -> None:
         self.vocab = nlp.vocab
         self.model = model
@@ -82,7 +84,11 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         self._frame_files: str | None = None
         self._int8 = Int8Copies()
         self._rehearsal: Rehearsal | None = None
-        self._before: tuple[SemanticRoleLabeller, Optimizer] | None = None
+        self._make_rehearsal = make_rehearsal
+        self._own_optimizer = Adam(use_averages=False)
+        # `nlp.resume_training` puts a copy of the model here.
+        self._rehearsal_model: Model | None = None
+        self._resumed: tuple[Model, Rehearsal] | None = None
         self.configure(
             domain=domain, precision=precision, base_encoder=base_encoder, frame_files=frame_files
         )
@@ -108,7 +114,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
 
     @property
     def head(self) -> Head:
-        """The trained head. Pretrained weights load here, on first use."""
+        """The trained head. Pretrained weights load on first use."""
         self._load_pretrained()
         head = get_head(self.model)
         if head is None:
@@ -117,6 +123,11 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
                 "it (`spacy train`, or nlp.initialize() and nlp.update()), or use the default."
             )
         return head
+
+    def load(self) -> Self:
+        """Load the weights now and not on first use. Raises if there are none."""
+        self.head.eval()
+        return self
 
     def _load_pretrained(self) -> None:
         with take_turn(self.model):
@@ -163,39 +174,37 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
 
     def twin(self, roles: Iterable[str] = ()) -> Self:
         """A copy with more roles, which can be trained apart."""
-        _ = self.head
-        twin = self._with_model(deepcopy(self.model))
+        twin = self._with_model(deepcopy(self.load().model))
         for role in roles:
             twin.add_label(role)
         return twin
 
     def _with_model(self, model: Model) -> Self:
         other = copy(self)
-        other.model, other._before = model, None
+        other.model, other._rehearsal_model, other._resumed = model, None, None
         other._set_schema(self.schema)
         return other
 
-    def reader(self) -> Reader:
-        """For the weights and the precision as they are now."""
-        head = self.head
-        return self._int8.reader(self.precision, self.tok2vec, head, self.schema, self.vocab)
+    def reader(self, docs: Sequence[Doc] = ()) -> Reader:
+        """For the weights and the precision as they are now.
 
-    def read(self, sentences: Sequence[Words], docs: list[Doc] | None = None) -> Reading:
-        """Encode sentences, each alone. A listener needs them as `docs` that its encoder ran on."""
-        if docs is None:
-            return self.reader().read(sentences)
-        vectors = self.model.ops.xp.concatenate(listen(self.model, docs, is_train=False)[0])
-        return Reading(self.head, self.schema, vectors, sentences)
+        docs: under a shared encoder, the Docs that it has run on, whose sentences are to be read.
+        """
+        head = self.head
+        if not find_listeners(self.model):
+            return self._int8.reader(self.precision, self.tok2vec, head, self.schema, self.vocab)
+        vectors = dict(zip(docs, listen(self.model, list(docs), is_train=False)[0], strict=True))
+
+        def look_up(sentences: Sequence[Any]) -> Any:
+            rows = [vectors[sentence.doc][list(sentence.indices)] for sentence in sentences]
+            return self.model.ops.xp.concatenate(rows)
+
+        return Reader(head, self.schema, look_up)
 
     def parts(self, sentence: Sentence) -> list[Part]:
-        """What is read at once. A format 1 model or a shared encoder reads the whole sentence."""
-        is_whole = not self._scores_phrases or find_listeners(self.model)
+        """What is read at once. A shared encoder has read the whole sentence already."""
+        is_whole = find_listeners(self.model)
         return [Part(sentence, range(len(sentence.doc)))] if is_whole else cut_sentence(sentence)
-
-    @property
-    def _scores_phrases(self) -> bool:
-        """Only a head from format 1 has no word on phrases."""
-        return "phrase_width" in self.model.attrs["head_sizes"]
 
     def predict(self, docs: Iterable[Doc]) -> list[Labelled]:
         docs = list(docs)
@@ -203,13 +212,10 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
             return self._predict(docs)
 
     def _predict(self, docs: list[Doc]) -> list[Labelled]:
-        _ = self.head
+        self.load()
         named = [named_predicates(doc) for doc in docs]
-        split = None if self._scores_phrases else split_by_rules
         predictions = [
-            Labelled(
-                get_sentences(doc, unbroken=[(s.start, s.end) for s in predicates], split=split)
-            )
+            Labelled(get_sentences(doc, unbroken=[(s.start, s.end) for s in predicates]))
             for doc, predicates in zip(docs, (spans or () for spans in named), strict=True)
         ]
         kept = [(i, s) for i, p in enumerate(predictions) for s in p.sentences if fits(s)]
@@ -230,23 +236,12 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
             )
             return list(zip(frames, reading.word_classes, strict=True))
 
-        reader = self._listening_reader(docs) if find_listeners(self.model) else self.reader()
-        found = reader.read_each([part.sentence for _, part in work], label)
-        for (i, part), (frames, classes) in zip(work, found, strict=True):
+        results = self.reader(docs).read_each([part.sentence for _, part in work], label)
+        for (i, part), (frames, classes) in zip(work, results, strict=True):
             predictions[i].frames += frames
             pairs = zip(part.sentence.indices, classes, strict=True)
             predictions[i].word_classes.update(p for p in pairs if p[0] in part.core)
         return predictions
-
-    def _listening_reader(self, docs: list[Doc]) -> Reader:
-        """For sentences of Docs that a shared encoder has run on."""
-        vectors = dict(zip(docs, listen(self.model, docs, is_train=False)[0], strict=True))
-
-        def look_up(sentences: Sequence[Any]) -> Any:
-            rows = [vectors[sentence.doc][list(sentence.indices)] for sentence in sentences]
-            return self.model.ops.xp.concatenate(rows)
-
-        return Reader(self.head, self.schema, look_up)
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Labelled]) -> None:
         """Write the frames; also sentences and tags, if the pipeline has no other source."""
@@ -286,8 +281,9 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         examples = list(get_examples())
         if self.cfg["pretrained"]:
             self._load_pretrained()
-            if [token.text for e in examples[:2] for token in e.reference] == ["x", "y", "z"]:
-                return  # spaCy's stand-in, when nlp.initialize() is given no examples.
+            # Given no data, nlp.initialize() passes one example without annotation.
+            if len(examples) <= 1 and not any(e.reference.spans for e in examples):
+                return
         if labels is not None and not self.cfg["pretrained"]:
             self._set_schema(Labels.from_dict(labels))
         else:
@@ -301,9 +297,8 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         if rehearse:
             if not self.cfg["pretrained"]:
                 raise SmartsubError("rehearse = true needs pretrained weights to keep.")
-            docs = map(self._nlp.make_doc, own_texts())
-            self._rehearsal = Rehearsal(self.model, self.schema, self.vocab, self.domain)
-            self._rehearsal.memorise([Sentence.from_range(doc, 0, len(doc)) for doc in docs])
+            self._rehearsal = self._make_rehearsal(self)
+            self._rehearsal.memorise_own_texts(self._nlp)
 
     def learn_labels(self, docs: Iterable[Doc]) -> None:
         """Add the roles and senses of annotated Docs to a trained model."""
@@ -331,33 +326,24 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
             self.finish_update(sgd)
         return losses
 
-    @property
-    def _rehearsal_model(self) -> Model | None:
-        return self._before[0].model if self._before else None
-
-    @_rehearsal_model.setter
-    def _rehearsal_model(self, model: Model) -> None:
-        """`nlp.resume_training` sets this to a copy, perhaps from before the weights loaded."""
-        before = self._with_model(model)
-        before.precision = "float32"
-        self._before = before, Adam(use_averages=False)
-
     def rehearse(
         self, examples: Iterable[Example], *, sgd: Any = None, losses: Any = None, **_: Any
     ) -> dict[str, float]:
         """Move towards what the model said of these texts when `nlp.resume_training` was called."""
-        if self._before is None or find_listeners(self.model):
-            raise SmartsubError(
-                "To rehearse, srl needs an encoder of its own, and nlp.resume_training() first."
-            )
-        (before, optimizer), losses = self._before, {} if losses is None else losses
+        if self._rehearsal_model is None:
+            raise SmartsubError("Call nlp.resume_training() before nlp.rehearse().")
+        if self._resumed is None or self._resumed[0] is not self._rehearsal_model:
+            before = self._with_model(self._rehearsal_model)
+            self._resumed = self._rehearsal_model, self._make_rehearsal(self, before)
+        losses = {} if losses is None else losses
         sentences = [s for example in examples for s in get_sentences(example.predicted) if fits(s)]
-        if targets := before.observe(sentences):
-            loss = learn_targets(self.model, self.head, self.schema, targets, dropout=False)
+        if sentences:
+            rehearsal = self._resumed[1]
+            loss = rehearsal.learn(rehearsal.recall(sentences))
             losses[self.name] = losses.get(self.name, 0.0) + loss
         if sgd is not None and not isinstance(sgd, Optimizer):
             # nlp.rehearse passes a stand-in that applies gradients after torch has cleared them.
-            optimizer.learn_rate, sgd = sgd.learn_rate, optimizer
+            self._own_optimizer.learn_rate, sgd = sgd.learn_rate, self._own_optimizer
         if sgd is not None:
             self.finish_update(sgd)
         return losses

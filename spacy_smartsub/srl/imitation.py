@@ -15,6 +15,9 @@ from .labelling import find_queries
 from .labels import Labels
 from .targets import UNKNOWN, Soft, Targets
 
+# A frame has a tag for every word and only one status, which would otherwise count for little.
+STATUS_WEIGHT = 4.0
+
 
 @torch.no_grad()
 def observe(
@@ -25,23 +28,21 @@ def observe(
 ) -> list[Targets]:
     """What a model thinks of the sentences, as targets for one whose labels start with its own."""
     batch, queries = reading.batch, find_queries(reading, labels, domain)
-    logits = batch.phrase_logits()
-    phrases = None if logits is None else logits.sigmoid().cpu().numpy()
+    phrases = batch.phrase_logits().sigmoid().cpu().numpy()
     classes = batch.word_class_logits().argmax(-1).cpu().numpy()
     results = []
     for i, (sentence, (predicates, _)) in enumerate(
         zip(sentences, reading.predicates(), strict=True)
     ):
         n = len(sentence)
-        chances = None if phrases is None else phrases[i, :n, :n]
         tags, heads = np.full((2, n), UNKNOWN)
-        soft = Soft(predicates, chances, [], [])
+        soft = Soft(predicates, phrases[i, :n, :n], [], [])
         results.append(Targets(sentence, 1.0, tags, classes[i, :n], heads, soft=soft))
     views = [targets.soft for targets in results if targets.soft]
     contexts = [{word.lower() for word in sentence.words} for sentence in sentences]
     ambiguous = []
-    for query, probabilities in zip(queries, reading.argument_probabilities(queries), strict=True):
-        views[query.sentence].frames.append((query, probabilities))
+    for query, decoded in zip(queries, reading.frames(queries), strict=True):
+        views[query.sentence].frames.append((query, decoded.probabilities, decoded.statuses))
         word = batch.spell(query.sentence, query.start, query.end)
         if len(options := labels.candidates(word, query.inventory, contexts[query.sentence])) > 1:
             ambiguous.append((query, options))
@@ -60,29 +61,27 @@ def imitation_loss(batch: Batch, gold: Sequence[Targets]) -> Tensor | float:
         return 0.0
     rows = [i for i, _, _ in known]
     loss = _cross_entropy(batch.predicate_logits()[rows], [w * s.predicates for _, s, w in known])
-    frames = [(replace(q, sentence=i), w * p) for i, s, w in known for q, p in s.frames]
+    frames = [(replace(q, sentence=i), w * p, w * t) for i, s, w in known for q, p, t in s.frames]
     if frames:
-        logits = batch.argument_logits([query for query, _ in frames])
-        for row, (query, _) in enumerate(frames):
-            frames[row][1][query.start : query.end] = 0
-        loss = loss + _cross_entropy(logits, [chances for _, chances in frames])
+        queries, tags, statuses = zip(*frames, strict=True)
+        tag_logits, status_logits = batch.frame_logits(queries)
+        for query, rows_of_frame in zip(queries, tags, strict=True):
+            rows_of_frame[query.start : query.end] = 0
+        loss = loss + _cross_entropy(tag_logits, tags)
+        status_loss = _cross_entropy(status_logits[:, None], [row[None] for row in statuses])
+        loss = loss + STATUS_WEIGHT * status_loss
     if senses := [((i, q.start, q.end), o, w * p) for i, s, w in known for q, o, p in s.senses]:
         places, options, chances = zip(*senses, strict=True)
         logits = batch.sense_logits(places, options)[:, None]
         loss = loss + _cross_entropy(logits, [row[None] for row in chances])
-    if (phrases := batch.phrase_logits()) is not None:
-        wanted, weights = np.zeros((2, *phrases.shape), dtype=np.float32)
-        for i, soft, weight in known:
-            if soft.phrases is not None:
-                n = len(soft.phrases)
-                wanted[i, :n, :n], weights[i, :n, :n] = soft.phrases, weight
-        loss = loss + binary_cross_entropy_with_logits(
-            phrases,
-            phrases.new_tensor(wanted),
-            phrases.new_tensor(weights).triu(1),
-            reduction="sum",
-        )
-    return loss
+    phrases = batch.phrase_logits()
+    wanted, weights = np.zeros((2, *phrases.shape), dtype=np.float32)
+    for i, soft, weight in known:
+        n = len(soft.phrases)
+        wanted[i, :n, :n], weights[i, :n, :n] = soft.phrases, weight
+    return loss + binary_cross_entropy_with_logits(
+        phrases, phrases.new_tensor(wanted), phrases.new_tensor(weights).triu(1), reduction="sum"
+    )
 
 
 def _cross_entropy(logits: Tensor, rows: Sequence[np.ndarray]) -> Tensor:

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..annotation.frames import PREDICATES_KEY, Argument, Frame, current_spans, parse_roleset
+from ..annotation.frames import (
+    PREDICATES_KEY,
+    STATUSES,
+    Argument,
+    Frame,
+    current_spans,
+    parse_roleset,
+)
 from ..annotation.roles import describe_role
 from ..errors import SmartsubError
 from ..text.parts import Part
@@ -49,19 +56,19 @@ def label_sentences(
     descriptions: Descriptions,
 ) -> list[list[Frame]]:
     """named: for each sentence, its Doc's named predicates. RETURNS: each sentence's frames."""
-    found_tags, sentences = reading.predicates(), [part.sentence for part in parts]
+    predicate_tags, sentences = reading.predicates(), [part.sentence for part in parts]
     predicates = [
         predicate
         for i, sentence in enumerate(sentences)
-        for predicate in _find_predicates(i, sentence, named[i], found_tags[i])
+        for predicate in _find_predicates(i, sentence, named[i], predicate_tags[i])
         if sentence.indices[predicate.start] in parts[i].core
     ]
     queries, senses = _choose_senses(predicates, reading, labels, domain)
     frames: list[list[Frame]] = [[] for _ in sentences]
-    for query, sense, tagged in zip(queries, senses, reading.arguments(queries), strict=True):
+    for query, sense, decoded in zip(queries, senses, reading.frames(queries), strict=True):
         sentence = sentences[query.sentence]
         described = descriptions.get(sense or "", {}) if query.inventory == "propbank" else {}
-        chosen = _chosen(*tagged)
+        chosen = _chosen(decoded.probabilities, decoded.tags)
         arguments = [
             Argument(
                 Span(sentence.doc, *sentence.to_tokens(start, end), role),
@@ -69,7 +76,7 @@ def label_sentences(
                 described.get(role) or describe_role(role, sense=sense, inventory=query.inventory),
                 _mean(chosen[start:end]),
             )
-            for role, start, end in labels.argument_tags.spans(tagged[1])
+            for role, start, end in labels.argument_tags.spans(decoded.tags)
         ]
         verb_tags = PREDICATE_TAGS.encode(
             [("V", 0, query.end - query.start)], query.end - query.start
@@ -80,8 +87,10 @@ def label_sentences(
                 sense,
                 query.inventory,
                 arguments,
-                _mean(_chosen(found_tags[query.sentence][0][query.start : query.end], verb_tags)),
-            )
+                _mean(
+                    _chosen(predicate_tags[query.sentence][0][query.start : query.end], verb_tags)
+                ),
+            ).with_status(STATUSES[decoded.statuses.argmax()] if labels.knows_status else None)
         )
     return frames
 

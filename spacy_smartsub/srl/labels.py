@@ -29,6 +29,7 @@ class Labels:
     word_classes: "UPOS|XPOS" pairs.
     rolesets: "inventory:sense" -> the words and phrases that may have it, its own lemma aside.
     inventories: those met in training.
+    knows_status: whether training met any. If not, a frame's status follows from its ARGM-NEG.
     """
 
     def __init__(
@@ -38,11 +39,13 @@ class Labels:
         word_classes: Sequence[str] = (),
         rolesets: Mapping[str, Sequence[str]] | None = None,
         inventories: Sequence[str] = (),
+        knows_status: bool = False,
     ) -> None:
         self.roles = list(roles)
         self.word_classes = list(word_classes)
         self.rolesets = {name: list(aliases) for name, aliases in (rolesets or {}).items()}
         self.inventories = list(inventories)
+        self.knows_status = knows_status
         self.argument_tags = TagSet.from_labels(self.roles)
         # A frame has each numbered role once; a second part is C-, and a reference R-.
         self.unique_roles = [role for role in self.roles if re.fullmatch("ARG[0-9]", role)]
@@ -58,6 +61,7 @@ class Labels:
             # Pairs, because some JSON writers sort keys, and the order numbers the rows.
             "rolesets": [[name, aliases] for name, aliases in self.rolesets.items()],
             "inventories": self.inventories,
+            "knows_status": self.knows_status,
         }
 
     @classmethod
@@ -118,11 +122,13 @@ class Labels:
         """These labels, followed by the new ones in `docs` and in PropBank's `aliases`."""
         roles: set[str] = set()
         word_classes: set[str] = set()
+        knows_status = self.knows_status
         uses: Counter[tuple[str, str | None, str]] = Counter()
         for doc in docs:
             word_classes.update(f"{t.pos_}|{t.tag_}" for t in doc if t.pos and not t.is_space)
             for frame in read_frames(doc):
                 roles.update(argument.role for argument in frame.arguments)
+                knows_status |= not frame.status_is_inferred
                 word = clean_word(frame.predicate[0].lower_)
                 uses[_inventory(frame), frame.sense, word] += 1
         if not uses:
@@ -149,6 +155,7 @@ class Labels:
             word_classes=self.word_classes + sorted(word_classes - set(self.word_classes)),
             rolesets=rolesets,
             inventories=sorted({*self.inventories, *(inventory for inventory, _, _ in uses)}),
+            knows_status=knows_status,
         )
 
 

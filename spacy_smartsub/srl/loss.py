@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from .batch import Batch, Query
-from .imitation import imitation_loss
+from .imitation import STATUS_WEIGHT, imitation_loss
 from .labels import Labels
 from .network import Head
 from .targets import UNKNOWN, Targets
@@ -31,14 +31,13 @@ def compute_loss(head: Head, labels: Labels, flat: Tensor, gold: Sequence[Target
     heads = head.score_heads(batch.vectors, batch.sizes)
     auxiliary += _total(heads, [t.heads for t in gold], weights)
     loss = loss + _AUXILIARY_WEIGHT * auxiliary
-    if (phrases := batch.phrase_logits()) is not None:
-        loss = loss + _PHRASE_WEIGHT * _phrase_loss(phrases, gold, weights)
+    loss = loss + _PHRASE_WEIGHT * _phrase_loss(batch.phrase_logits(), gold, weights)
 
-    queries, candidates, gold_senses, gold_tags = [], [], [], []
+    queries, candidates, gold_senses, gold_tags, gold_statuses = [], [], [], [], []
     for i, targets in enumerate(gold):
         words = targets.sentence.words
         context = {word.lower() for word in words}
-        for inventory, name, start, end, tags in targets.frames:
+        for inventory, name, start, end, tags, status in targets.frames:
             sense = labels.index_of(inventory, name)
             options = labels.candidates(batch.spell(i, start, end), inventory, context)
             candidates.append(options)
@@ -46,9 +45,12 @@ def compute_loss(head: Head, labels: Labels, flat: Tensor, gold: Sequence[Target
             hidden = np.random.random() < _SENSE_DROPOUT[inventory]
             queries.append(Query(i, start, end, inventory, 0 if hidden else sense))
             gold_tags.append(tags)
+            gold_statuses.append(np.array([status]))
     if queries:
         weights = weights[[query.sentence for query in queries]]
-        loss = loss + _total(batch.argument_logits(queries), gold_tags, weights, _LABEL_SMOOTHING)
+        tag_logits, status_logits = batch.frame_logits(queries)
+        loss = loss + _total(tag_logits, gold_tags, weights, _LABEL_SMOOTHING)
+        loss = loss + STATUS_WEIGHT * _total(status_logits[:, None], gold_statuses, weights)
         logits = batch.sense_logits([(q.sentence, q.start, q.end) for q in queries], candidates)
         loss = loss + _total(logits[:, None], gold_senses, weights)
     return (loss + imitation_loss(batch, gold)) / len(flat)
@@ -68,16 +70,23 @@ def _total(
 
 
 def _phrase_loss(logits: Tensor, gold: Sequence[Targets], weights: Tensor) -> Tensor:
-    """Over the ranges of two words or more, in the sentences that have a tree."""
+    """Over the ranges of two words or more.
+
+    A tree settles every range. Without one, each argument is a phrase, a range that crosses an
+    argument's edge is none, and the others are unknown.
+    """
     wanted, known = np.zeros((2, *logits.shape), dtype=np.float32)
     for i, targets in enumerate(gold):
+        length = len(targets.sentence)
         if targets.phrases is not None:
-            length = len(targets.sentence)
-            known[i, :length, :length] = 1 - np.tri(length)
-            for start, end in targets.phrases:
-                if end - start > 1:
-                    wanted[i, start, end - 1] = 1
-    weight = logits.new_tensor(known) * weights[:, None, None]
+            known[i, :length, :length] = 1
+        else:
+            for start, end in targets.arguments:
+                known[i, :start, start : end - 1] = known[i, start + 1 : end, end:length] = 1
+        for start, end in targets.arguments if targets.phrases is None else targets.phrases:
+            if start < end:
+                wanted[i, start, end - 1] = known[i, start, end - 1] = 1
+    weight = logits.new_tensor(known).triu(1) * weights[:, None, None]
     return binary_cross_entropy_with_logits(
         logits, logits.new_tensor(wanted), weight, reduction="sum"
     )

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from ..annotation.frames import STATUSES
 from ..annotation.roles import INVENTORIES
 from ..text.terms import N_SHAPES
 
@@ -56,7 +57,7 @@ def _mlp(input_width: int, hidden_width: int, output_width: int) -> Any:
 class Phrases(nn.Module):
     """Reads a sentence once for all its predicates, and scores each range of words as a phrase.
 
-    It starts out adding nothing to the word vectors, so a trained head can be given one.
+    It starts out adding nothing to the word vectors.
     """
 
     def __init__(self, input_width: int, width: int) -> None:
@@ -86,7 +87,7 @@ class Phrases(nn.Module):
 
 
 class Head(nn.Module):
-    """Scores predicates, parts of speech, senses and argument tags from word vectors."""
+    """Scores predicates, parts of speech, senses, argument tags and statuses from word vectors."""
 
     def __init__(
         self,
@@ -98,7 +99,7 @@ class Head(nn.Module):
         n_argument_tags: int,
         n_word_classes: int,
         n_senses: int,
-        phrase_width: int = 0,
+        phrase_width: int,
     ) -> None:
         super().__init__()
         width = 2 * hidden_width
@@ -124,7 +125,8 @@ class Head(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
         self.hidden = nn.Linear(width, width)
         self.argument_tags = nn.Linear(width, n_argument_tags)
-        self.phrases = Phrases(input_width, phrase_width) if phrase_width else None
+        self.phrases = Phrases(input_width, phrase_width)
+        self.status = _mlp(2 * width, hidden_width, len(STATUSES))
 
     def input_layers(self) -> list[nn.Linear]:
         """The layers that read word vectors."""
@@ -140,9 +142,12 @@ class Head(nn.Module):
         logits = torch.einsum("pw,pcw->pc", self.sense_query(self.dropout(vectors)), keys)
         return logits.masked_fill(senses == 0, -1e4)
 
-    def score_arguments(self, vectors: Tensor, lengths: Tensor, predicates: Predicates) -> Tensor:
+    def score_frames(
+        self, vectors: Tensor, lengths: Tensor, predicates: Predicates
+    ) -> tuple[Tensor, Tensor]:
         """vectors: (n_sentences, n_words, input_width)
-        RETURNS: (n_predicates, n_words, n_argument_tags) logits
+        RETURNS: logits of the tags, (n_predicates, n_words, n_argument_tags), and of the status,
+        (n_predicates, n_statuses)
         """
         vectors = self.dropout(vectors)
         steps = torch.arange(vectors.shape[1], device=vectors.device)
@@ -158,8 +163,14 @@ class Head(nn.Module):
         states += self.distance(before + after + _MAX_DISTANCE)
         for norm, layer in zip(self.norms, self.layers, strict=False):
             states = states + self.dropout(layer(norm(states), lengths[predicates.sentence]))
-        hidden = nn.functional.gelu(self.hidden(self.norms[-1](states)) + roleset)
-        return self.argument_tags(self.dropout(hidden))
+        states = self.norms[-1](states)
+        hidden = nn.functional.gelu(self.hidden(states) + roleset)
+        # The word that denies or hedges may stand anywhere, so status reads each unit's peak.
+        padding = steps >= lengths[predicates.sentence, None]
+        peaks = states.masked_fill(padding[..., None], -1e4).amax(1)
+        at_predicate = states[torch.arange(len(states)).to(steps), predicates.main_word]
+        status = self.status(self.dropout(torch.cat([at_predicate, peaks], dim=-1)))
+        return self.argument_tags(self.dropout(hidden)), status
 
     def score_heads(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """Dependency heads, a training signal only. RETURNS: (n_sentences, n_words, n_words)"""

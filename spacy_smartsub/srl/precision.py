@@ -66,10 +66,8 @@ class Int8Copies:
         from .int8_head import int8_head
 
         layer, tokenising = find_transformer(tok2vec), Lock()
-        make = partial(Int8Encoder, layer, balanced=precision == "auto")
-        encoder = self._get(f"{precision} encoder", layer.transformer, make)
-        if precision == "auto":
-            head = self._get("head", head, partial(int8_head, head))
+        encoder = self._get("encoder", layer.transformer, partial(Int8Encoder, layer))
+        head = self._get("head", head, partial(int8_head, head))
 
         def directly(sentences: Sequence[Words]) -> Any:
             with tokenising:

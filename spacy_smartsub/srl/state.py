@@ -1,23 +1,26 @@
 """The state of an `srl` model: made for training, saved, and loaded."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
+import torch
 from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..errors import SmartsubError, check_format
+from ..migrations import upgrade_head, upgrade_head_sizes
 from ..neural import adapters
 from ..neural.encoding import find_listeners, find_transformer
 from ..pretrained import REVISIONS, packing
-from ..pretrained.base import check_signature, fetch_encoder, load_base_encoder, signature
+from ..pretrained.hub import check_signature, fetch_encoder, load_base_encoder, signature
 from ..storage.serialization import Parts
 from .architecture import get_head, set_head
 from .labels import Labels
 
-FORMAT = 2
+FORMAT = 3
 _UNLEARNED = -2.0
 
 
@@ -67,10 +70,19 @@ def load_parts(model: Model, parts: Parts) -> Labels:
         with parts.open("encoder.bin") as data:
             model.get_ref("tok2vec").from_bytes(data)
         with parts.open("head.safetensors") as data:
-            weights = safetensors.torch.load(data)
-            model.attrs["head_sizes"] = sizes
-            set_head(model, labels, sizes).load_state_dict(weights)
+            _load_head(model, labels, sizes, safetensors.torch.load(data))
     return labels
+
+
+def _load_head(
+    model: Model, labels: Labels, sizes: Mapping[str, Any], weights: Mapping[str, torch.Tensor]
+) -> None:
+    model.attrs["head_sizes"] = upgrade_head_sizes(sizes)
+    # Seeded, so that layers which the saved head lacks are the same in every process.
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(0)
+        head = set_head(model, labels, model.attrs["head_sizes"])
+    head.load_state_dict(upgrade_head(weights, head.state_dict()))
 
 
 def load_pretrained(
@@ -92,8 +104,7 @@ def load_pretrained(
     name = base_encoder or (base["name"] if configured in REVISIONS else configured)
     try:
         load_base_encoder(layer, name, num_hidden_layers=base["layers"])
-        if base["signature"]:
-            check_signature(layer.tokenizer, layer.transformer, base["signature"], name)
+        check_signature(layer.tokenizer, layer.transformer, base["signature"], name)
     except SmartsubError as error:
         if name == base["name"]:
             raise
@@ -105,8 +116,7 @@ def load_pretrained(
     else:
         adapters.merge(layer.transformer, package.factors)
     labels = Labels.from_dict(package.cfg["labels"])
-    model.attrs["head_sizes"] = package.cfg["head"]
-    set_head(model, labels, package.cfg["head"]).load_state_dict(package.head)
+    _load_head(model, labels, package.cfg["head"], package.head)
     return labels
 
 

@@ -12,12 +12,13 @@ from spacy.training import Example
 from ..annotation.frames import (
     NOT_PREDICATES_KEY,
     PHRASES_KEY,
+    STATUSES,
     UNSURE_KEY,
     Frame,
     is_complete,
     read_frames,
 )
-from ..corpus.training import WEIGHT_KEY
+from ..corpus.examples import WEIGHT_KEY
 from ..errors import SmartsubError, SmartsubWarning
 from ..text.sentences import Sentence, get_sentences
 from .batch import Query
@@ -31,12 +32,13 @@ class Soft:
     """Another model's probabilities for one sentence.
 
     predicates: (n_words, 3). phrases: (n_words, n_words).
-    frames: each predicate, with (n_words, n_tags). senses: its candidates, and their chances.
+    frames: each predicate, with (n_words, n_tags) and (n_statuses,).
+    senses: each predicate that has a choice, with its candidates and their probabilities.
     """
 
     predicates: np.ndarray
-    phrases: np.ndarray | None
-    frames: list[tuple[Query, np.ndarray]]
+    phrases: np.ndarray
+    frames: list[tuple[Query, np.ndarray, np.ndarray]]
     senses: list[tuple[Query, list[int], np.ndarray]]
 
 
@@ -46,6 +48,7 @@ class GoldFrame(NamedTuple):
     start: int
     end: int
     tags: np.ndarray
+    status: int
 
 
 @dataclass
@@ -147,5 +150,6 @@ def _add_frame(
         warnings.warn(f"{message} `smartsub check` lists them.", SmartsubWarning, stacklevel=1)
     tags[claims > 1] = UNKNOWN
     tags[start:end] = UNKNOWN
-    targets.frames.append(GoldFrame(frame.inventory, frame.sense, start, end, tags))
+    status = UNKNOWN if frame.status_is_inferred else STATUSES.index(frame.status)
+    targets.frames.append(GoldFrame(frame.inventory, frame.sense, start, end, tags, status))
     targets.arguments += [(left, right) for _, left, right in spans if left < right]

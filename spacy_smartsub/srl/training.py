@@ -50,14 +50,7 @@ def update_model(
     set_dropout_rate(model, drop)
     if find_listeners(model):
         return _backpropagate(head, labels, batch, *_listen_to_sentences(model, examples, nested))
-    return learn_targets(model, head, labels, batch)
-
-
-def learn_targets(
-    model: Model, head: Head, labels: Labels, batch: list[Targets], *, dropout: bool = True
-) -> float:
-    """Accumulate gradients in a model that has its own encoder. RETURNS: the loss."""
-    return _backpropagate(head, labels, *_encode_in_groups(model, batch), dropout=dropout)
+    return _backpropagate(head, labels, *_encode_in_groups(model, batch))
 
 
 def _backpropagate(
@@ -66,11 +59,9 @@ def _backpropagate(
     batch: list[Targets],
     vectors: Any,
     backprop: Callable,
-    *,
-    dropout: bool = True,
 ) -> float:
     inputs = xp2torch(vectors, requires_grad=True)
-    head.train().dropout.train(dropout)
+    head.train()
     loss = compute_loss(head, labels, inputs, batch)
     loss.backward()
     assert inputs.grad is not None

@@ -3,7 +3,7 @@
 import unicodedata
 import warnings
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -88,7 +88,6 @@ def get_sentences(
     *,
     starts: Sequence[int] | None = None,
     unbroken: Sequence[tuple[int, int]] = (),
-    split: Callable[[Doc], Iterable[int]] | None = None,
 ) -> list[Sentence]:
     """Sentences at `starts`, or else the Doc's own, or ours if it has none.
 
@@ -97,7 +96,7 @@ def get_sentences(
     if starts is None and doc.has_annotation("SENT_START"):
         starts = [sentence.start for sentence in doc.sents]
     elif starts is None:
-        starts = list((split or find_sentence_starts)(doc))
+        starts = find_sentence_starts(doc)
     inside = {i for start, end in unbroken for i in range(start + 1, end)}
     bounds = [start for start in starts if start not in inside] + [len(doc)]
     sentences = (Sentence.from_range(doc, start, end) for start, end in pairwise(bounds))

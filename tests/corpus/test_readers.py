@@ -13,9 +13,9 @@ from spacy_smartsub.corpus.families import family_of, find_families, split_by_fa
 from spacy_smartsub.corpus.formats.ewt import read_ewt
 from spacy_smartsub.corpus.formats.jsonl import parse_record
 from spacy_smartsub.corpus.formats.pasbio import read_pasbio
-from spacy_smartsub.corpus.inputs import read_items
-from spacy_smartsub.corpus.recipe.templates import make_template_docs
 from spacy_smartsub.corpus.records import record_to_doc
+from spacy_smartsub.inputs.reading import read_items
+from spacy_smartsub.recipe.data.templates import make_template_docs
 
 FORMATS = ROOT / "tests" / "fixtures" / "formats"
 SOLD = ("sold", [("ARG0", "Zoë"), ("ARG1", "boats"), ("ARGM-TMP", "today")])

@@ -13,9 +13,9 @@ from spacy import displacy
 import spacy_smartsub
 from spacy_smartsub.corpus.formats.jsonl import format_record
 from spacy_smartsub.corpus.records import doc_to_record
+from spacy_smartsub.display.csv_rows import write_csv
 from spacy_smartsub.display.evidence import outcome
 from spacy_smartsub.display.html import render_records
-from spacy_smartsub.display.table import write_csv
 from spacy_smartsub.display.terminal import show_record
 
 HOSTILE = ["<img src=x onerror=alert(1)>", "</script>", '"&amp;', "[bold]", "\x1b[31m", "=SUM(A1)"]

@@ -15,7 +15,7 @@ from spacy_smartsub.evaluation.correlation import (
     subset_points,
 )
 from spacy_smartsub.evaluation.craft import tree_probe
-from spacy_smartsub.evaluation.removal import Remover, rank
+from spacy_smartsub.evaluation.removal_tests import Remover, rank
 from spacy_smartsub.evaluation.rewording import judge, summarise
 from spacy_smartsub.evaluation.shortcuts import precision_and_rank
 from spacy_smartsub.explainer.predictors.function import FunctionPredictor

@@ -5,10 +5,10 @@ from helpers import DATA, needs_corpora
 from spacy.training import Example
 
 import spacy_smartsub
+from spacy_smartsub.corpus.examples import copy_tokens, join_hyphens, name_predicates
 from spacy_smartsub.corpus.families import split_by_family
 from spacy_smartsub.corpus.formats.ewt import read_ewt
 from spacy_smartsub.corpus.formats.pasbio import read_pasbio
-from spacy_smartsub.corpus.training import copy_tokens, join_hyphens, name_predicates
 from spacy_smartsub.evaluation.amr import amr_probes
 from spacy_smartsub.evaluation.craft import craft_probes
 from spacy_smartsub.evaluation.prose import score_probes

@@ -12,7 +12,7 @@ import spacy_smartsub
 from spacy_smartsub import SmartsubError
 from spacy_smartsub.neural.encoding import find_transformer
 from spacy_smartsub.pretrained import BASE_ENCODER
-from spacy_smartsub.pretrained.base import fetch_encoder
+from spacy_smartsub.pretrained.hub import fetch_encoder
 
 TEXT = "The protein was degraded by nuclear enzymes."
 FRAMES = [("was", []), ("degraded", [("ARG1", "The protein"), ("ARG0", "by nuclear enzymes")])]
@@ -60,7 +60,7 @@ def test_a_saved_pipeline_needs_no_download(accurate, tmp_path, monkeypatch):
     text = "Enzymes degrade <s> and <mask> proteins."
     wanted = accurate(text)
     accurate.to_disk(tmp_path)
-    monkeypatch.delattr("spacy_smartsub.pretrained.base.fetch_model")
+    monkeypatch.delattr("spacy_smartsub.pretrained.hub.fetch_model")
     assert_same_explanations(spacy.load(tmp_path)(text)._.explanations, wanted._.explanations)
 
 

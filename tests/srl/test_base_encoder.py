@@ -9,7 +9,7 @@ from transformers import AutoTokenizer, DistilBertConfig, DistilBertModel
 
 from spacy_smartsub import SmartsubError
 from spacy_smartsub.pretrained import BASE_ENCODER
-from spacy_smartsub.pretrained.base import fetch_encoder
+from spacy_smartsub.pretrained.hub import fetch_encoder
 
 
 def save_small(folder, dtype=torch.float32):

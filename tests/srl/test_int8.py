@@ -7,8 +7,8 @@ import torch
 from spacy_smartsub.neural import adapters
 from spacy_smartsub.neural.encoding import find_transformer
 from spacy_smartsub.neural.int8_encoder import Int8Encoder
-from spacy_smartsub.neural.int8_training import frozen_in_int8
-from spacy_smartsub.pretrained.base import load_base_encoder
+from spacy_smartsub.pretrained.hub import load_base_encoder
+from spacy_smartsub.recipe.training.int8_training import frozen_in_int8
 
 TEXT = "Mice that lack the receptor fail to clear the virus, and die within days."
 

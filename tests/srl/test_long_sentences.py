@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 
 from spacy_smartsub import SmartsubError
-from spacy_smartsub.explainer.predictors.base import Case, Track
+from spacy_smartsub.explainer.predictors.protocol import Case, Track
 from spacy_smartsub.explainer.scoring.engine import count_variants, count_work
 from spacy_smartsub.explainer.scoring.task import Task
 from spacy_smartsub.text.parts import PART_WORDS, cut_sentence

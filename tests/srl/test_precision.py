@@ -14,7 +14,7 @@ from spacy_smartsub.neural.int8_encoder import Int8Encoder
 from spacy_smartsub.neural.modes import using_threads
 from spacy_smartsub.neural.pieces import cut_into_pieces
 from spacy_smartsub.pretrained import BASE_ENCODER
-from spacy_smartsub.pretrained.base import load_base_encoder
+from spacy_smartsub.pretrained.hub import load_base_encoder
 from spacy_smartsub.runtime.batching import batch_for_threads
 from spacy_smartsub.srl.int8_head import int8_head
 from spacy_smartsub.text.sentences import Sentence

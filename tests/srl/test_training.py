@@ -13,8 +13,8 @@ from spacy.training import Example
 from spacy_smartsub import SmartsubError
 from spacy_smartsub.annotation.frames import make_frame, write_frames
 from spacy_smartsub.corpus.annotated import read_annotated
+from spacy_smartsub.corpus.examples import join_hyphens, mark_negation
 from spacy_smartsub.corpus.formats.docbin import write_docbin
-from spacy_smartsub.corpus.training import join_hyphens, mark_negation
 from spacy_smartsub.srl.labels import Labels
 from spacy_smartsub.srl.renumbering import renumber
 from spacy_smartsub.srl.scorer import score_srl

@@ -11,8 +11,8 @@ from spacy.training import Example
 
 from spacy_smartsub import SmartsubError, word_scores
 from spacy_smartsub.corpus.formats.docbin import write_docbin
-from spacy_smartsub.tasc.architecture import get_network, rank_words
-from spacy_smartsub.tasc.network import ATTENTIONS, ENCODERS, PAD, SCALINGS
+from spacy_smartsub.tasc.classifier import ATTENTIONS, ENCODERS, PAD, SCALINGS
+from spacy_smartsub.tasc.wrapper import get_network, rank_words
 
 TEXT = "a good film"
 

@@ -6,7 +6,7 @@ from ...registry import methods
 from ..scoring.runner import Runner
 from ..scoring.task import Task
 from ..substitution.language_model import load_language_model
-from .base import Method
+from .method import Method
 from .perturbation import perturb, substitutions
 
 LANGUAGE_MODEL = "distilbert/distilbert-base-uncased"

@@ -16,7 +16,7 @@ from ..scoring.runner import Runner
 from ..scoring.scores import Scores
 from ..scoring.task import Task
 from ..settings import Settings
-from .base import Method
+from .method import Method
 
 # Strings of ids -> (n_strings, 2 * n_predictions)
 Value = Callable[[Sequence[str]], np.ndarray]

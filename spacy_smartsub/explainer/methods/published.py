@@ -5,7 +5,7 @@ from functools import partial
 from ...registry import methods
 from ..scoring.runner import Runner
 from ..scoring.task import Task
-from .base import Method
+from .method import Method
 from .perturbation import perturb, substitutions
 
 _run = partial(perturb, edit=partial(substitutions, articles=False))

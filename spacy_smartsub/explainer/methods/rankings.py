@@ -6,7 +6,7 @@ from ...registry import methods
 from ..scoring.runner import Runner
 from ..scoring.scores import Scores
 from ..scoring.task import Task
-from .base import Method
+from .method import Method
 
 
 def _read_off(tasks: Sequence[Task], runner: Runner) -> list[Scores]:

@@ -7,7 +7,7 @@ from ..predictors.variants import delete, mask
 from ..scoring.runner import Runner
 from ..scoring.task import Task
 from ..settings import Settings
-from .base import Method
+from .method import Method
 from .perturbation import Edits, perturb
 
 

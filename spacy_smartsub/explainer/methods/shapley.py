@@ -9,7 +9,7 @@ from ..predictors.variants import substitute
 from ..scoring.runner import Runner
 from ..scoring.scores import Scores
 from ..scoring.task import Task
-from .base import Method
+from .method import Method
 from .smart import agreeing
 
 

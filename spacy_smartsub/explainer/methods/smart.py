@@ -12,7 +12,7 @@ from ..scoring.task import Effects, Task
 from ..settings import Settings
 from ..substitution.drawing import Drawn, seed_error
 from . import backdrop, partners
-from .base import Method, one_call_a_sample
+from .method import Method, one_call_a_sample
 from .perturbation import perturb, substitutions
 
 

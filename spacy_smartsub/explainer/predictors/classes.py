@@ -8,8 +8,8 @@ from spacy.tokens import Doc
 from ...errors import SmartsubError
 from ...text.bio import TagSet
 from ...text.sentences import Sentence, fits
-from .base import Case, Request, Tagged, Track
 from .decisions import decision_track, two_tags
+from .protocol import Case, Request, Tagged, Track
 
 
 class Classes:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...text.bio import TagSet
-from .base import Tagged, Track
+from .protocol import Tagged, Track
 
 
 def decision_track(

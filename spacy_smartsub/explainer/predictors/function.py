@@ -10,9 +10,9 @@ from spacy.tokens import Doc
 from ...errors import SmartsubError
 from ...text.bio import LabelledSpan, TagSet
 from ...text.sentences import Sentence, fits
-from .base import Case, Request, Tagged, Track, in_words, keep_spans_open
 from .classes import Classes
 from .context import variant_text
+from .protocol import Case, Request, Tagged, Track, in_words, keep_spans_open
 from .variants import unchanged
 
 Predict = Callable[[list[list[str]]], Sequence[Any]]

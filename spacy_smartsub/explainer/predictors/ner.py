@@ -11,8 +11,8 @@ from spacy.tokens import Doc, Span
 from ...registry import predictors
 from ...text.bio import TagSet
 from ...text.sentences import fits, get_sentences
-from .base import Case, Request, Tagged, TargetKind, Track, in_words
 from .pipes import Component
+from .protocol import Case, Request, Tagged, TargetKind, Track, in_words
 
 _BIO = {"B": "B", "U": "B", "I": "I", "L": "I"}
 

@@ -14,8 +14,8 @@ from ...errors import SmartsubError
 from ...neural.encoding import find_listeners, find_transformer
 from ...text.bio import LabelledSpan
 from .attention import word_attention
-from .base import Case, Request
 from .context import place
+from .protocol import Case, Request
 from .variants import Variant
 
 

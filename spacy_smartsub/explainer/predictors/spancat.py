@@ -9,9 +9,9 @@ from thinc.types import Ragged
 from ...annotation.frames import current_spans
 from ...registry import predictors
 from ...text.sentences import fits, get_sentences
-from .base import Case, Request, Tagged, TargetKind, in_words
 from .decisions import decision_track, two_tags
 from .pipes import Component
+from .protocol import Case, Request, Tagged, TargetKind, in_words
 
 
 class SpancatPredictor(Component):

@@ -19,8 +19,8 @@ from ...srl.labels import PREDICATE_TAGS
 from ...text.bio import LabelledSpan
 from ...text.parts import Part
 from ...text.sentences import Sentence, fits, get_sentences
-from .base import Case, Request, Tagged, TargetKind, Track, in_words
 from .pipes import Component
+from .protocol import Case, Request, Tagged, TargetKind, Track, in_words
 
 # Bounds the probabilities that are held at once.
 _MOST_THREADS = 8
@@ -29,7 +29,7 @@ _MOST_THREADS = 8
 class SrlPredictor(Component):
     def __init__(self, nlp: Language, name: str) -> None:
         super().__init__(nlp, name)
-        _ = self.pipe.head  # Loads pretrained weights, or says that there are none.
+        self.pipe.load()
 
     def cases(self, doc: Doc) -> list[Case]:
         if FRAMES_KEY not in doc.spans:
@@ -93,12 +93,17 @@ class SrlPredictor(Component):
 
     def predict(self, requests: Sequence[Request]) -> list[list[Tagged | None]]:
         with self.real_masks([variant for _, variant in requests]) as variants:
-            if self.upstream:
-                docs = self.encode(make_docs(variants, self.pipe.vocab))
-                return _answer(requests, self.pipe.read(variants, docs))
-            return self.pipe.reader().read_each(
+            docs = self.encode(make_docs(variants, self.pipe.vocab)) if self.upstream else []
+            if docs:
+                variants = [_as_sentence(doc) for doc in docs]
+            return self.pipe.reader(docs).read_each(
                 variants, lambda batch, reading: _answer([requests[i] for i in batch], reading)
             )
+
+
+def _as_sentence(doc: Doc) -> Sentence:
+    words, spaces = zip(*((token.text, bool(token.whitespace_)) for token in doc), strict=True)
+    return Sentence(doc, tuple(range(len(doc))), words, spaces)
 
 
 def _answer(requests: Sequence[Request], reading: Reading) -> list[list[Tagged | None]]:
@@ -111,8 +116,8 @@ def _answer(requests: Sequence[Request], reading: Reading) -> list[list[Tagged |
             if track.predicate and (place := variant.locate(*track.predicate)):
                 queries.append(Query(i, *place, *track.query))
                 slots.append((i, j))
-    for (i, j), tagged in zip(slots, reading.arguments(queries), strict=True):
-        results[i][j] = tagged
+    for (i, j), decoded in zip(slots, reading.frames(queries), strict=True):
+        results[i][j] = decoded.probabilities, decoded.tags
     return results
 
 

@@ -7,11 +7,11 @@ from spacy.language import Language
 
 from ...neural.encoding import make_docs
 from ...registry import predictors
-from ...tasc.architecture import is_tasc, rank_words
-from ...tasc.network import PAD
-from .base import Case, Request, Tagged, TargetKind
+from ...tasc.classifier import PAD
+from ...tasc.wrapper import is_tasc, rank_words
 from .classes import Classes
 from .pipes import Component
+from .protocol import Case, Request, Tagged, TargetKind
 
 
 class TextcatPredictor(Component):

@@ -10,11 +10,11 @@ from spacy.tokens import Doc
 from ...errors import SmartsubError
 from ...registry import predictors
 from ...text.sentences import fits, get_sentences
-from .base import Case, Request, Tagged, TargetKind, Track, in_words, keep_spans_open
 from .classes import Classes
 from .context import variant_text
 from .ner import entities
 from .pipes import break_up, gold_spans
+from .protocol import Case, Request, Tagged, TargetKind, Track, in_words, keep_spans_open
 from .variants import unchanged
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ...errors import SmartsubWarning
 from ...runtime.batching import BATCH_WORDS, batch_by_length
-from ..predictors.base import Predictor, Tagged
+from ..predictors.protocol import Predictor, Tagged
 from ..predictors.variants import Variant
 from ..settings import Settings
 from ..substitution.choosing import Chooser

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...text.bio import LabelledSpan
-from ..predictors.base import Case, Tagged, Track
+from ..predictors.protocol import Case, Tagged, Track
 from ..predictors.variants import Variant, unchanged
 from .counterparts import overlap, owners
 from .formulas import brier, impact_terms, usefulness_terms, weighted_mean

@@ -14,7 +14,6 @@ from torch.nn.functional import embedding_bag
 from ...errors import SmartsubError
 from ...neural.encoding import encode, find_listeners, find_transformer, make_docs
 from ...neural.modes import one_thread
-from ...pretrained import FIRST
 from ...srl.component import SemanticRoleLabeller
 from ...srl.inference import Reading
 from ...text.sentences import Sentence, Words, clean_word
@@ -63,7 +62,7 @@ class WordEncoder:
     def vectors(self, sentences: Sequence[Words]) -> np.ndarray:
         """RETURNS: (n_words, width) for all the sentences in a row, averaged over pieces."""
         if self._srl is not None:
-            _ = self._srl.head  # Loads pretrained weights.
+            self._srl.load()
         cleaned = [_Text([clean_word(word) for word in s.words], s.spaces) for s in sentences]
         model = self._model
         if "set_transformer" in model.attrs:
@@ -142,10 +141,3 @@ def blank_default_encoder(base_encoder: str | None = None) -> WordEncoder:
 
 
 default_encoder = cache(blank_default_encoder)
-
-
-@cache
-def first_encoder(base_encoder: str | None = None) -> WordEncoder:
-    encoder = blank_default_encoder(base_encoder)
-    encoder.pipe.load_packed(FIRST)
-    return encoder

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 import torch
 
-from ...pretrained.base import fetch_model
+from ...pretrained.hub import fetch_model
 from ...text.inflection import possible_lemmas
 from ...text.sentences import Words
 from .grammar import OFFENSIVE

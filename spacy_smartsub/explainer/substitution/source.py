@@ -8,7 +8,7 @@ from spacy.language import Language
 from ...errors import SmartsubError
 from ...srl.component import SemanticRoleLabeller
 from .choosing import Chooser
-from .encoders import WordEncoder, default_encoder, first_encoder, pipeline_encoders
+from .encoders import WordEncoder, default_encoder, pipeline_encoders
 from .table import CandidateTable, default_table
 
 
@@ -49,9 +49,6 @@ class Source:
 
     def get_spare(self) -> WordEncoder:
         """A shipped encoder: the one that built the table if any did, or else the default."""
-        if self.spare is None and self.table is not None and self.table.neighbours is None:
-            first = first_encoder(self.base_encoder)
-            self.spare = first if first.matches(self.table.fingerprint) else None
         return self.spare or default_encoder(self.base_encoder)
 
     def get_encoder(self) -> WordEncoder:

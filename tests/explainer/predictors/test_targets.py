@@ -10,7 +10,7 @@ from spacy.training import Example
 from spacy_smartsub import SmartsubError
 from spacy_smartsub.corpus.formats.docbin import write_docbin
 from spacy_smartsub.corpus.gold import gold_record
-from spacy_smartsub.explainer.predictors.targets import gold_reader, make_predictor
+from spacy_smartsub.explainer.predictors.kinds import gold_reader, make_predictor
 from spacy_smartsub.explainer.predictors.variants import unchanged
 
 ALL_WORDS = {"method": "delete", "scope": "all"}

@@ -1,1 +1,0 @@
-"""The steps that make the shipped weights from the prepared corpora."""

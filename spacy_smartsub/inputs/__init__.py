@@ -1,0 +1,1 @@
+"""Users' files as documents: text, tables, JSON, and the exports of literature databases."""

@@ -1,0 +1,1 @@
+"""Model-labelled frames, held within what people annotated: syntax trees and events."""

@@ -1,0 +1,20 @@
+"""What each numbered role of each roleset is for, from the frame files' function tags."""
+
+import gzip
+import json
+from pathlib import Path
+
+from ..corpus.formats.frame_files import read_rolesets
+from ..storage.files import write_bytes
+from .labels.usage import ENZYME
+
+
+def write_functions(frame_files: Path, output: Path) -> None:
+    table = {}
+    for roleset in read_rolesets(frame_files, on_drop=lambda _: None):
+        tags = {role[3:]: tag for role, tag in roleset.functions.items() if role[3:].isdecimal()}
+        for number in tags:
+            if ENZYME.search(roleset.descriptions[f"ARG{number}"]):
+                tags[number] = "CAU"
+        table[roleset.sense] = tags
+    write_bytes(output, gzip.compress(json.dumps(table, sort_keys=True).encode(), mtime=0))

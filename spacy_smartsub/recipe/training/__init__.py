@@ -1,0 +1,1 @@
+"""Training the models, stage by stage."""
