@@ -8,13 +8,13 @@ from itertools import accumulate, groupby
 from pathlib import Path
 
 import spacy
+from spacy_smartsub.text.splitting_rules import split_by_rules
 
 from spacy_smartsub.corpus.formats.ewt import read_ewt
 from spacy_smartsub.corpus.formats.treebanks import craft_articles, locate_words
 from spacy_smartsub.corpus.metadata import get_metadata
 from spacy_smartsub.evaluation.tables import table
 from spacy_smartsub.text.sentences import find_sentence_starts
-from spacy_smartsub.text.splitting_rules import split_by_rules
 
 
 def craft(data, split):

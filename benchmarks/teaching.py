@@ -21,9 +21,10 @@ from common import show
 from spacy.training import Example
 
 import spacy_smartsub
+from spacy_smartsub.api.teach_files import teach_pipeline
 from spacy_smartsub.corpus.examples import copy_tokens, name_predicates
 from spacy_smartsub.corpus.formats.docbin import read_docbin
-from spacy_smartsub.corpus.formats.jsonl import Item
+from spacy_smartsub.corpus.items import Item
 from spacy_smartsub.corpus.records import doc_to_record
 from spacy_smartsub.evaluation.craft import craft_probes
 from spacy_smartsub.inputs.reading import InputOptions
@@ -32,7 +33,6 @@ from spacy_smartsub.runtime.progress import silent
 from spacy_smartsub.srl.scorer import score_srl
 from spacy_smartsub.teaching.comparing import Changes
 from spacy_smartsub.teaching.corrections import read_correction
-from spacy_smartsub.teaching.from_files import teach_pipeline
 
 ROOT = Path(__file__).parent.parent
 UNITS = (

@@ -8,13 +8,15 @@ from . import registry
 from .errors import SmartsubError, SmartsubWarning
 
 if TYPE_CHECKING:
-    from .annotation.explanation import Counterfactual, Explanation
+    from .annotation.explanation import Counterfactual, Explanation, MinimalEdit
     from .annotation.frames import Argument, Frame
     from .api.explaining import explain
     from .api.loading import load
     from .display.displacy import to_displacy
+    from .display.exports import to_rows, to_shap
     from .display.html import render
-    from .extraction.rows import relations
+    from .extraction.finding_rows import findings
+    from .extraction.relation_rows import relations
     from .tasc.wrapper import word_scores
 
 __all__ = [
@@ -22,14 +24,18 @@ __all__ = [
     "Counterfactual",
     "Explanation",
     "Frame",
+    "MinimalEdit",
     "SmartsubError",
     "SmartsubWarning",
     "explain",
+    "findings",
     "load",
     "registry",
     "relations",
     "render",
     "to_displacy",
+    "to_rows",
+    "to_shap",
     "word_scores",
 ]
 
@@ -39,12 +45,16 @@ _HOMES = {
     "Counterfactual": "annotation.explanation",
     "Explanation": "annotation.explanation",
     "Frame": "annotation.frames",
+    "MinimalEdit": "annotation.explanation",
     "explain": "api.explaining",
     "load": "api.loading",
-    "relations": "extraction.rows",
+    "findings": "extraction.finding_rows",
+    "relations": "extraction.relation_rows",
     "render": "display.html",
     "to_displacy": "display.displacy",
-    "word_scores": "tasc.architecture",
+    "to_rows": "display.exports",
+    "to_shap": "display.exports",
+    "word_scores": "tasc.wrapper",
 }
 
 

@@ -134,12 +134,16 @@ def make_explainer(
 
 
 @Language.factory(
-    "smartsub_transformers", assigns=["doc.ents", "doc.cats"], default_config={"source": None}
+    "smartsub_transformers",
+    assigns=["doc.ents", "doc.cats"],
+    default_config={"source": None, "classes": None, "threshold": None},
 )
-def make_transformers_pipe(nlp: Language, name: str, source: str | None) -> Any:
-    from .huggingface.annotator import TransformersPipe
+def make_transformers_pipe(
+    nlp: Language, name: str, source: str | None, classes: list[str] | None, threshold: float | None
+) -> Any:
+    from .external.annotator import TransformersPipe
 
-    return TransformersPipe(name, source)
+    return TransformersPipe(name, source, classes, threshold)
 
 
 @registry.architectures("spacy-smartsub.TaSc.v1")
@@ -152,6 +156,7 @@ def make_tasc_model(
     max_words: int = 16_000,
     nO: int | None = None,
     initial_score: float = 1.0,
+    exclusive_classes: bool = True,
 ) -> Model:
     from .tasc.wrapper import build_tasc
 
@@ -164,6 +169,7 @@ def make_tasc_model(
         max_words=max_words,
         n_classes=nO,
         initial_score=initial_score,
+        exclusive_classes=exclusive_classes,
     )
 
 

@@ -1,5 +1,6 @@
 """What earlier releases stored, converted as it loads. No other module knows of old formats."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -28,3 +29,13 @@ def upgrade_head(saved: Mapping[str, Any], fresh: Mapping[str, Any]) -> dict[str
         added["phrases.last.2.weight"].zero_()
         added["phrases.last.2.bias"].zero_()
     return {**added, **saved}
+
+
+# The default candidate tables of formats 1 and 2 did not say that they were the package's own.
+_SHIPPED_TABLES = ("ced385c3f12bbb1d", "ee1e28c745af1dc8")
+
+
+def upgrade_table(info: Mapping[str, Any]) -> dict[str, Any]:
+    """Format 2 also holds counts of adjacent words, which nothing reads any more."""
+    words = " ".join(entry[0] for entry in info["entries"]).encode()
+    return {"shipped": hashlib.sha256(words).hexdigest()[:16] in _SHIPPED_TABLES, **info}

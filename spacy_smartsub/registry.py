@@ -38,4 +38,4 @@ class _Registry(catalogue.Registry):
 methods = _Registry(
     "methods", ["smart", "published", "fluent", "shapley", "removal", "peers", "rankings"]
 )
-predictors = _Registry("predictors", ["srl", "ner", "spancat", "textcat", "transformers"])
+predictors = _Registry("predictors", ["srl", "ner", "spancat", "textcat", "external"])

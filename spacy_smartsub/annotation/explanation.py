@@ -1,14 +1,17 @@
 """Explanations: plain records on the Doc, and the typed view that users read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any, Literal
 
 import numpy as np
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, DocBin, Span, Token
+from spacy.vocab import Vocab
 
 from ..errors import SmartsubError, check_format
-from .edits import changing_edits
+from ..text.sentences import fuses
+from .edits import Edit, changing_edits, stored_edit
 from .schema import Numbers, Record
 
 FORMAT = 1
@@ -29,8 +32,45 @@ class Counterfactual:
     spans: list[Span]
     fixes: bool | None
 
+    @property
+    def text(self) -> str:
+        """The whole text with the edit made."""
+        return edited_text(self.token.doc, {self.token.i: self.substitute})
+
 
 @dataclass(frozen=True, eq=False)
+class MinimalEdit:
+    """The fewest natural words found that change a prediction, or with gold, that mend an error.
+
+    changes: each token with its new word. spans, fixes: as on a Counterfactual.
+    """
+
+    changes: list[tuple[Token, str]]
+    spans: list[Span]
+    fixes: bool | None
+
+    @property
+    def text(self) -> str:
+        """The whole text with the edit made."""
+        return edited_text(self.changes[0][0].doc, {token.i: new for token, new in self.changes})
+
+    def __str__(self) -> str:
+        return ", ".join(f"{token} -> {new}" for token, new in self.changes)
+
+
+def edited_text(doc: Doc, changes: Mapping[int, str]) -> str:
+    pieces: list[str] = []
+    for token in doc:
+        word = changes.get(token.i, token.text)
+        is_new = token.i in changes or token.i - 1 in changes
+        # Without a space, "really" for the "n't" of "didn't" would be read as "didreally".
+        pieces += [" "] * bool(is_new and word and pieces and fuses(pieces[-1], word))
+        gap = token.whitespace_ if word or (pieces and not pieces[-1][-1].isspace()) else ""
+        pieces += filter(None, [word, gap])
+    return "".join(pieces)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
     """Each word's part in one prediction. Arrays and lists line up with `tokens`."""
 
@@ -44,23 +84,52 @@ class Explanation:
     usefulness: np.ndarray | None
     stderr: np.ndarray | None
     usefulness_stderr: np.ndarray | None
-    substitutes: list[list[str]] = field(repr=False)
+    substitutes: list[list[str]]
     # For each token and substitute: None if the prediction stood, or the spans it became.
-    outcomes: list[list[list[Span] | None]] = field(repr=False)
+    outcomes: list[list[list[Span] | None]]
     gold: Span | None
     missed: bool
     # False if the model, given this sentence alone, does not predict the span.
     reproduced: bool
-    settings: dict[str, Any] = field(repr=False)
+    settings: dict[str, Any]
     # The most telling first.
-    counterfactuals: list[Counterfactual] = field(default_factory=list, repr=False)
+    counterfactuals: list[Counterfactual] = field(default_factory=list)
     # As it is stored.
-    record: Any = field(default=None, repr=False)
+    record: Any = None
+    # None from a release that stored none.
+    log_odds: np.ndarray | None = None
+    minimal_edit: MinimalEdit | None = None
+
+    def __repr__(self) -> str:
+        scores = np.nan_to_num(
+            self.usefulness if self.missed and self.usefulness is not None else self.impact
+        )
+        top = [i for i in np.argsort(-abs(scores), kind="stable")[:3].tolist() if scores[i]]
+        words = ", ".join(f"{self.tokens[i].text!r} {scores[i]:+.2f}" for i in top)
+        text = self.span.text if len(self.span.text) <= 40 else f"{self.span.text[:37]}..."
+        edit = f"; edit: {self.minimal_edit}" * (self.minimal_edit is not None)
+        label = "missed " * self.missed + self.label
+        return f"<Explanation {label} {text!r}: {words or 'no word matters'}{edit}>"
+
+    def _repr_html_(self) -> str:
+        """A notebook shows its heat map. The package's top gives `render`, which lies far above."""
+        return import_module("spacy_smartsub").render(self, page=False, jupyter=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """spaCy cannot pickle a Span. The Doc goes along without its vocabulary and user data."""
+        return _unpickle, (DocBin(docs=[self.span.doc]).to_bytes(), self.record)
 
     @property
     def key(self) -> str:
         predicate = None if self.predicate is None else self.predicate.start
         return make_key(self.target, predicate, self.span.start, self.span.end, self.label)
+
+
+def _unpickle(data: bytes, record: Record) -> Explanation:
+    import_module("spacy_smartsub.factories")  # For `Doc._`, in a process that made no pipeline.
+    (doc,) = DocBin().from_bytes(data).get_docs(Vocab())
+    write_records(doc, record["target"], [record])
+    return view_record(doc, record)
 
 
 def make_key(target: str, predicate: int | None, start: int, end: int, label: str) -> str:
@@ -100,10 +169,15 @@ def view_record(doc: Doc, record: Record) -> Explanation:
     def array(values: Numbers | None) -> Any:
         return None if values is None else np.array(values, dtype=float)
 
-    def span(found: Sequence[Any]) -> Span:
-        label, start, end = found
+    def span(stored: Sequence[Any]) -> Span:
+        label, start, end = stored
         return Span(doc, start, end, label)
 
+    def view(edit: Edit) -> MinimalEdit:
+        changes = [(doc[i], word) for i, word in edit.changes.items()]
+        return MinimalEdit(changes, [*map(span, edit.spans)], edit.fixes)
+
+    minimal = stored_edit(record)
     predicate, gold = record["predicate"], record["gold"]
     return Explanation(
         target=record["target"],
@@ -118,7 +192,7 @@ def view_record(doc: Doc, record: Record) -> Explanation:
         usefulness_stderr=array(record["usefulness_stderr"]),
         substitutes=[list(words) for words in record["substitutes"]],
         outcomes=[
-            [None if spans is None else [span(found) for found in spans] for spans in tried]
+            [None if spans is None else [span(stored) for stored in spans] for spans in tried]
             for tried in record["outcomes"]
         ],
         gold=None if gold is None else span(gold),
@@ -127,9 +201,11 @@ def view_record(doc: Doc, record: Record) -> Explanation:
         settings=dict(record["settings"]),
         record=record,
         counterfactuals=[
-            Counterfactual(doc[edit.token], edit.substitute, [*map(span, edit.spans)], edit.fixes)
-            for edit in changing_edits(record)
+            Counterfactual(*edit.changes[0], edit.spans, edit.fixes)
+            for edit in map(view, changing_edits(record))
         ],
+        log_odds=array(record.get("log_odds")),
+        minimal_edit=view(minimal) if minimal else None,
     )
 
 

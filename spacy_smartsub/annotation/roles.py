@@ -113,7 +113,14 @@ def normalise_role(label: str) -> str:
 
 @cache
 def _functions() -> dict[str, dict[str, str]]:
-    return json.loads(gzip.decompress(FUNCTIONS.read_bytes())) | _CORRECTED
+    table = json.loads(gzip.decompress(FUNCTIONS.read_bytes()))
+    for tags in table.values():
+        # Some hundreds of frame files tag ARG1 as the agent, and many of them ARG0 as the theme.
+        if tags.get("1") == "PAG":
+            tags["1"] = "PPT"
+        if tags.get("0") == "PPT":
+            tags["0"] = "PAG"
+    return table | _CORRECTED
 
 
 def role_function(role: str, sense: str | None) -> str | None:

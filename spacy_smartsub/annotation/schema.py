@@ -21,6 +21,15 @@ class JointEdit(TypedDict):
     outcome: list[StoredSpan] | None
 
 
+class MinimalEdit(JointEdit):
+    """Without tokens if none was found. tried: how many edits the model read, of up to
+    `most_words` words.
+    """
+
+    tried: int
+    most_words: int
+
+
 class Record(TypedDict):
     label: str
     start: int
@@ -34,6 +43,7 @@ class Record(TypedDict):
     score: float | None
     impact: Numbers
     usefulness: Numbers | None
+    log_odds: NotRequired[Numbers]
     stderr: Numbers | None
     usefulness_stderr: Numbers | None
     substitutes: list[list[str]]
@@ -42,9 +52,17 @@ class Record(TypedDict):
     # [token][substitute]: the probability of the prediction's own tags.
     confidences: NotRequired[list[list[float]]]
     joint: NotRequired[JointEdit]
+    # Absent if none was looked for.
+    minimal_edit: NotRequired[MinimalEdit]
+    # The mask token, where it stands among substitutes that are words.
+    mask: NotRequired[str]
+    # The name of a model that is no spaCy component.
+    model: NotRequired[str]
+    # Set for a missed span under a label that the model does not have.
+    unknown_label: NotRequired[bool]
     has_gold: bool
     gold: StoredSpan | None
-    # The same words under another label: in the gold, or for a missed span, as predicted.
+    # Its words under another label: in the gold, or for a missed span, as predicted.
     rival: NotRequired[StoredSpan | None]
     missed: bool
     reproduced: bool
@@ -75,13 +93,19 @@ def parse_records(data: Any, n_tokens: int) -> list[Record]:
 
 
 def _fits(r: Record, n_tokens: int) -> bool:
-    length, joint = len(r["impact"]), r.get("joint")
-    rows = (r["usefulness"], r["stderr"], r["usefulness_stderr"], r.get("confidences"))
-    outcomes = [*(spans for tried in r["outcomes"] for spans in tried), joint and joint["outcome"]]
+    length, edits = len(r["impact"]), list(filter(None, [r.get("joint"), r.get("minimal_edit")]))
+    rows = (
+        r["usefulness"],
+        r["stderr"],
+        r["usefulness_stderr"],
+        r.get("confidences"),
+        r.get("log_odds"),
+    )
+    outcomes = [spans for tried in r["outcomes"] for spans in tried] + [e["outcome"] for e in edits]
     spans = [r["gold"], r.get("rival"), *(span for spans in outcomes for span in spans or ())]
     ranges = [(r["start"], r["end"]), (r["offset"], r["offset"] + length)]
     ranges += [span[1:] for span in spans if span is not None]
-    ranges += [(i, i + 1) for i in joint["tokens"]] if joint else []
+    ranges += [(i, i + 1) for edit in edits for i in edit["tokens"]]
     ranges += [(r["predicate"], r["predicate_end"] or 0)] if r["predicate"] is not None else []
     return all(0 <= start < end <= n_tokens for start, end in ranges) and all(
         row is None or len(row) == length for row in (*rows, r["substitutes"], r["outcomes"])

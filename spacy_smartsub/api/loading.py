@@ -11,7 +11,7 @@ from spacy.util import dot_to_dict, is_package
 from ..errors import SmartsubError
 from ..pretrained import MODELS
 
-HUGGING_FACE = "hf:"
+HUGGING_FACE, FUNCTION = "hf:", "py:"
 
 
 def load(
@@ -24,12 +24,12 @@ def load(
     """A shipped pipeline, or any that `spacy.load` takes.
 
     "biomedical" and "general" are the default model, in either domain. "accurate" is a larger one.
-    "hf:NAME" is a Hugging Face token or text classifier, by its name or its folder.
+    "hf:NAME" is a Hugging Face model, by its name or folder. "py:MODULE:FUNCTION" is a function.
 
     exclude, config and the other options are `spacy.load`'s.
     """
     overrides = dict(config or {})
-    is_foreign = str(name).startswith(HUGGING_FACE)
+    is_foreign = str(name).startswith((HUGGING_FACE, FUNCTION))
     if name not in MODELS and not is_foreign:
         if not (Path(name) / "config.cfg").exists() and not is_package(str(name)):
             raise SmartsubError(
@@ -42,7 +42,9 @@ def load(
         "smartsub_explainer": {"factory": "smartsub_explainer"},
     }
     if is_foreign:
-        source = str(name).removeprefix(HUGGING_FACE)
+        source = (
+            str(name).removeprefix(HUGGING_FACE) if str(name).startswith(HUGGING_FACE) else None
+        )
         components = {
             "hf": {"factory": "smartsub_transformers", "source": source},
             "smartsub_explainer": {"factory": "smartsub_explainer", "target": "hf"},
@@ -50,6 +52,14 @@ def load(
     base = {"nlp": {"lang": "en", "pipeline": list(components)}, "components": components}
     merged = spacy.Config(base).merge(dot_to_dict(spacy.util.dict_to_dot(overrides)))
     meta = {"name": f"smartsub_{'hf' if is_foreign else name}"}
-    return spacy.util.get_lang_class("en").from_config(
+    nlp = spacy.util.get_lang_class("en").from_config(
         merged, exclude=exclude, meta=meta, auto_fill=True, **options
     )
+    if is_foreign:
+        from ..external.annotator import widen_tokenizer
+        from ..external.opening import fetch
+
+        pipe: Any = widen_tokenizer(nlp).get_pipe("hf")
+        if source is None:
+            pipe.external = fetch(str(name), pipe.classes, None)
+    return nlp

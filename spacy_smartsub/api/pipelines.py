@@ -1,32 +1,24 @@
-"""What to run on each document, in a form that can be sent to a worker."""
+"""Loading a pipeline as a command's flags describe it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import spacy
 from spacy.language import Language
-from spacy.tokens import Doc
 
-from ..corpus.formats.jsonl import Item
-from ..corpus.records import record_to_doc
 from ..errors import SmartsubError
 from ..explainer.pipe import Explainer
-from ..explainer.predictors.kinds import gold_reader
-from ..inputs.reading import InputOptions, read_items
-from ..runtime.batching import batch_in_order
 from ..runtime.process import making_lasting_objects
 from ..srl.component import SemanticRoleLabeller
-from .loading import load
-
-_BATCH_CHARACTERS = 4000
+from .loading import FUNCTION, HUGGING_FACE, load
 
 
 @dataclass(frozen=True)
-class Job:
-    """methods: one explainer each; () keeps the pipeline's own method; None explains nothing.
+class PipelineSpec:
+    """Plain data, so that a worker process can load the same pipeline.
 
+    methods: one explainer each; () keeps the pipeline's own method; None explains nothing.
     srl, explainer: the settings that differ from the pipeline's.
     """
 
@@ -35,6 +27,8 @@ class Job:
     srl: dict[str, Any] = field(default_factory=dict)
     explainer: dict[str, Any] = field(default_factory=dict)
     gpu_id: int = -1
+    # The settings of a model that is no spaCy component.
+    external: dict[str, Any] = field(default_factory=dict)
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -48,7 +42,10 @@ class Job:
     def load_models(self) -> Language:
         """The pipeline on its device, with its explainers as they were saved."""
         use_gpu(self.gpu_id)
-        nlp = load(self.model)
+        if self.external and not self.model.startswith((HUGGING_FACE, FUNCTION)):
+            raise SmartsubError("--class and --threshold are for a model named as hf: or py:.")
+        config = {f"components.hf.{key}": value for key, value in self.external.items()}
+        nlp = load(self.model, config=config)
         configure_labellers(nlp, self.srl)
         return nlp
 
@@ -77,7 +74,7 @@ def use_gpu(gpu_id: int) -> None:
 
 def load_labeller(model: str, settings: Mapping[str, Any], gpu_id: int = -1) -> Language:
     """A pipeline that has an srl, without its explainers."""
-    nlp = Job(model, None, dict(settings), gpu_id=gpu_id).load()
+    nlp = PipelineSpec(model, None, dict(settings), gpu_id=gpu_id).load()
     if not labellers(nlp):
         raise SmartsubError(f"The pipeline {model!r} has no srl component: {nlp.pipe_names}.")
     return nlp
@@ -114,42 +111,3 @@ def set_explainers(nlp: Language, methods: Sequence[str], changes: Mapping[str, 
 
 def explainers(nlp: Language) -> list[Explainer]:
     return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Explainer)]
-
-
-def read_for(nlp: Language, path: Path, options: InputOptions) -> Iterator[Item]:
-    """The documents of a file or folder, with the gold that the pipeline's target needs."""
-    target = next((explainer.target for explainer in explainers(nlp)), None)
-    gold = gold_reader(nlp, target) if target else None
-    return read_items(path, options, target=target or "srl", gold=gold)
-
-
-def make_doc(nlp: Language, item: Item) -> Doc:
-    record = item.record()
-    with item.located():
-        return record_to_doc(record, nlp, target=next((e.target for e in explainers(nlp)), "srl"))
-
-
-def process(nlp: Language, items: Iterable[Item]) -> Iterator[tuple[Item, Doc | SmartsubError]]:
-    """Each item's Doc, or the reason why it has none."""
-    for batch in batch_in_order(items, _size, _BATCH_CHARACTERS):
-        try:
-            docs = list(nlp.pipe([make_doc(nlp, item) for item in batch]))
-        except Exception:
-            yield from ((item, _process_alone(nlp, item)) for item in batch)
-        else:
-            yield from zip(batch, docs, strict=True)
-
-
-def _process_alone(nlp: Language, item: Item) -> Doc | SmartsubError:
-    try:
-        doc = make_doc(nlp, item)
-        with item.located():
-            return nlp(doc)
-    except SmartsubError as error:
-        return error
-    except Exception as error:  # Any component may fail on one document.
-        return SmartsubError(f"{item.where}: {type(error).__name__}: {error}")
-
-
-def _size(item: Item) -> int:
-    return len(item.content if isinstance(item.content, str) else item.content.get("text") or "")

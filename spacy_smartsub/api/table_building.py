@@ -13,11 +13,12 @@ from ..explainer.substitution.encoders import WordEncoder, pipeline_encoders
 from ..inputs.reading import InputOptions, input_files, read_items
 from ..pretrained import CANDIDATES
 from ..srl.state import pack_pretrained
-from .pipelines import explainers, labellers, make_doc
+from .pipelines import explainers, labellers
+from .processing import make_doc
 
 
 def choose_encoder(nlp: Language, name: str | None) -> WordEncoder:
-    encoders = {found.pipe.name: found for found in pipeline_encoders(nlp) if found.is_ready}
+    encoders = {one.pipe.name: one for one in pipeline_encoders(nlp) if one.is_ready}
     if not encoders or (name is not None and name not in encoders):
         raise SmartsubError(
             f"No such encoder. The components with one are: {', '.join(encoders) or 'none'}."
@@ -51,5 +52,5 @@ def pack_pipeline(nlp: Language, output: Path, *, bits: int) -> None:
     pack_pretrained(srl.model, srl.schema, output, bits=bits)
     # Packing rounds the encoder's weights, and the table must recognise the rounded encoder.
     srl.load_packed(output)
-    table.fingerprint = encoder.fingerprint()
+    table.fingerprint, table.shipped = encoder.fingerprint(), True
     table.to_disk(output / CANDIDATES)

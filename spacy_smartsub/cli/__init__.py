@@ -4,6 +4,7 @@ Commands import the rest of the package when they run, so that `--help` needs no
 """
 
 import os
+import signal
 import sys
 import warnings
 from typing import Any
@@ -12,8 +13,19 @@ import typer
 
 from ..errors import SmartsubError
 from ..runtime.process import claim_process
-from . import candidates, check, convert, evaluate, explain, label, project, report, studies
-from . import teach as mend
+from . import (
+    candidates,
+    check,
+    convert,
+    evaluate,
+    explain,
+    label,
+    project,
+    report,
+    rows,
+    studies,
+    teach,
+)
 from .console import say
 
 app = typer.Typer(
@@ -26,10 +38,11 @@ app = typer.Typer(
 for command in (
     explain.explain,
     label.label,
-    label.relations,
+    rows.relations,
+    rows.findings,
     report.report,
-    mend.teach,
-    mend.diff,
+    teach.teach,
+    teach.diff,
     convert.convert,
     check.check,
     candidates.candidates,
@@ -61,6 +74,8 @@ def main() -> None:
     try:
         try:
             claim_process()
+            # As an exception, it lets each output remove its partial file.
+            signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
             app(prog_name="smartsub")
         finally:
             sys.stdout.flush()

@@ -30,11 +30,11 @@ def candidates(
     **flags: Any,
 ) -> None:
     """Build a table of substitutes from a corpus, with a pipeline's own encoder."""
-    from ..api.pipelines import Job
+    from ..api.pipelines import PipelineSpec
     from ..api.table_building import choose_encoder, read_tagged
     from ..explainer.substitution.building import build_table
     from ..explainer.substitution.encoders import default_encoder
-    from ..storage.files import refuse_overwrite
+    from ..storage.outputs import atomic, refuse_overwrite
     from .documents import input_options
 
     if output is None and pipeline is None:
@@ -42,7 +42,7 @@ def candidates(
     if pipeline is not None and Path(model).resolve() == pipeline.resolve():
         raise SmartsubError(f"{pipeline}: is the input model. Choose another folder.")
     refuse_overwrite(output, *sources)
-    nlp = Job(model, None, shared.given(flags, shared.LABELLER), gpu_id=gpu_id).load()
+    nlp = PipelineSpec(model, None, shared.given(flags, shared.LABELLER), gpu_id=gpu_id).load()
     chosen = choose_encoder(nlp, encoder)
     if pipeline is not None:
         explainer: Any = nlp.add_pipe("smartsub_explainer", config=shared.given({"target": target}))
@@ -61,6 +61,6 @@ def candidates(
     if pipeline is not None:
         explainer = nlp.add_pipe("smartsub_explainer", config=shared.given({"target": target}))
         explainer.table = table
-        pipeline.parent.mkdir(parents=True, exist_ok=True)
-        nlp.to_disk(pipeline)
+        with atomic(pipeline, folder=True) as partial:
+            nlp.to_disk(partial)
     say(f"{len(table)} candidates, from the encoder {table.encoder}.")

@@ -51,12 +51,13 @@ def convert(
     from ..corpus.converting import blank, write_annotated
     from ..corpus.families import split_by_family
     from ..corpus.formats.ewt import read_ewt
-    from ..storage.files import refuse_overwrite
+    from ..storage.files import kind_of
+    from ..storage.outputs import refuse_overwrite
 
     refuse_overwrite(output, source, propbank)
     nlp, is_ewt = blank(language), kind == "ewt" or propbank is not None
     if target is None and not (split or is_ewt):
-        if (ending := output.suffix.lower().removeprefix(".")) not in tuple(Target):
+        if (ending := kind_of(output).removeprefix(".")) not in tuple(Target):
             raise SmartsubError(f"{output}: end it in .{', .'.join(Target)}, or use --to.")
         target = Target(ending)
     target = target or Target.spacy

@@ -2,7 +2,6 @@
 
 import re
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import StrEnum
@@ -15,19 +14,24 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from typer import Exit
 
-from ..api.pipelines import process, read_for
-from ..corpus.formats.jsonl import Item, format_record
+from ..api.pipelines import explainers, labellers
+from ..api.processing import process, read_for
+from ..corpus.items import Item, format_record
 from ..corpus.records import doc_to_record
 from ..display.csv_rows import write_csv
 from ..display.html import display_record, render_records
 from ..display.terminal import LEGEND, show_record
 from ..errors import SmartsubError
-from ..inputs.reading import InputOptions, looks_like_path
-from ..storage.files import open_output, refuse_overwrite
+from ..inputs.reading import InputOptions
+from ..inputs.recognising import looks_like_path
+from ..storage.files import STANDARD_STREAM, kind_of
+from ..storage.outputs import open_output, refuse_overwrite
+from ..text.inflection import looks_foreign
 from .console import progress, say
 from .options import INPUT, Format, given
 
 SOME_DOCUMENTS_FAILED = 3
+Result = TypeVar("Result")
 Kind = TypeVar("Kind", bound=StrEnum)
 _ENDINGS = {"txt": "text", "htm": "html", "ndjson": "jsonl"}
 
@@ -54,18 +58,17 @@ def input_options(flags: Mapping[str, Any]) -> InputOptions:
 
 
 def read_input(
-    nlp: Language, text: str | None, source: Path | None, flags: Mapping[str, Any]
+    nlp: Language, text: str | dict[str, str] | None, source: Path | None, flags: Mapping[str, Any]
 ) -> Iterator[Item]:
     if text is not None:
         if names := list(given(flags, INPUT)):
             raise SmartsubError(f"--{names[0].replace('_', '-')} is for --input, not for TEXT.")
-        return iter([Item("TEXT", {"text": text})])
-    path = Path("/dev/stdin") if source is None or str(source) == "-" else source
-    return read_for(nlp, path, input_options(flags))
+        return iter([Item("TEXT", {"text": text} if isinstance(text, str) else text)])
+    return read_for(nlp, source or STANDARD_STREAM, input_options(flags))
 
 
 def choose_format(kind: Kind | None, output: Path | None, default: Kind) -> Kind:
-    ending = output.suffix.lower().removeprefix(".") if output else ""
+    ending = kind_of(output).removeprefix(".") if output else ""
     if kind is not None or not ending:
         return kind or default
     kinds = {str(member): member for member in type(default)}
@@ -92,23 +95,29 @@ class Run:
         return error is None
 
     def docs(self, nlp: Language, items: Iterable[Item]) -> Iterator[Doc]:
-        """The first is ready on return, so that an input that fails whole writes no header."""
-        docs = self._docs(nlp, items)
-        first = list(islice(docs, 1))
-        if not first and self.failed:
+        return self.started(self._docs(nlp, items))
+
+    def started(self, results: Iterator[Result]) -> Iterator[Result]:
+        """An input in which every document fails must end before any output is opened."""
+        first = list(islice(results, 1))
+        if self.failed and not self.done:
             raise Exit(1)
-        if not first:
+        if not self.done:
             say("warning: the input holds no documents.")
-        return chain(first, docs)
+        return chain(first, results)
 
     def _docs(self, nlp: Language, items: Iterable[Item]) -> Iterator[Doc]:
-        warned = nlp.lang != "en"
+        advice = "the model is for English."
+        if not labellers(nlp):
+            advice = "the substitutes are English. Name a --language-model that knows it."
+        is_named = not labellers(nlp) and any(e.settings.language_model for e in explainers(nlp))
+        warned = nlp.lang != "en" or is_named
         for item, result in progress(process(nlp, items), None, "Documents"):
             if not self.accept(result):
                 continue
             assert isinstance(result, Doc)
-            if not warned and _looks_foreign(result.text):
-                say(f"warning: {item.where} looks foreign, and the model is for English.")
+            if not warned and looks_foreign(result.text):
+                say(f"warning: {item.where} looks foreign, and {advice}")
                 warned = True
             yield result
 
@@ -121,13 +130,6 @@ def running() -> Iterator[Run]:
         raise Exit(SOME_DOCUMENTS_FAILED if run.done else 1)
 
 
-def _looks_foreign(text: str) -> bool:
-    """By its letters. A few Greek ones or accents are usual in biomedical English."""
-    letters = [char for char in unicodedata.normalize("NFKC", text[:2000]) if char.isalpha()]
-    foreign = sum(not char.isascii() for char in letters)
-    return foreign >= 2 and foreign > 0.15 * len(letters)
-
-
 def show(parts: Iterable[RenderableType], stream: TextIO) -> None:
     console = Console(file=stream, markup=False, emoji=False, highlight=False)
     for part in parts:
@@ -137,16 +139,26 @@ def show(parts: Iterable[RenderableType], stream: TextIO) -> None:
 
 
 def write(
-    docs: Iterator[Doc], kind: Format, output: Path | None, *, explained: bool, auxiliaries: bool
+    records: Iterable[dict[str, Any]],
+    kind: Format,
+    output: Path | None,
+    *,
+    explained: bool,
+    auxiliaries: bool,
+    everything: bool = False,
 ) -> None:
+    """records: as `to_records` gives them."""
     with open_output(output) as stream:
-        records = map(display_record, docs)
         if kind == Format.jsonl:
-            stream.writelines(format_record(doc_to_record(doc)) for doc in docs)
+            stream.writelines(map(format_record, records))
         elif kind == Format.csv:
             write_csv(records, stream, words=explained)
         elif kind == Format.html:
             stream.write(render_records(records, auxiliaries=auxiliaries))
         else:
-            parts = (part for record in records for part in show_record(record, auxiliaries))
+            parts = (part for r in records for part in show_record(r, auxiliaries, everything))
             show(chain(parts, [LEGEND] * explained), stream)
+
+
+def to_records(docs: Iterable[Doc], kind: Format | None) -> Iterator[dict[str, Any]]:
+    return map(doc_to_record if kind == Format.jsonl else display_record, docs)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..errors import SmartsubError
-from ..storage.files import refuse_overwrite, write_text
+from ..storage.outputs import refuse_overwrite, write_text
 from . import options as shared
 from .console import print_lines, progress, report_dropped
 
@@ -15,7 +15,11 @@ from .console import print_lines, progress, report_dropped
 @shared.command(shared.EXPLAINER, shared.LABELLER)
 def evaluate(
     data: Annotated[
-        Path, Argument(help="Annotated data that `convert` reads, CRAFT's folder, or AMR graphs.")
+        Path,
+        Argument(
+            help="Annotated data that `convert` reads, AMR graphs, or the folder of "
+            " CRAFT, BioNLP or Evidence Inference."
+        ),
     ],
     model: shared.Model = "biomedical",
     methods: Annotated[
@@ -27,7 +31,7 @@ def evaluate(
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write the results as JSON too.")
     ] = None,
-    split: Annotated[str, Option(help="CRAFT's articles: dev or test.")] = "test",
+    split: Annotated[str, Option(help="For a corpus's folder: dev or test.")] = "test",
     every: Annotated[int, Option(min=1, help="Use only each n-th document.")] = 1,
     max_words: Annotated[
         int | None, Option(min=1, help="Test methods only on documents this short.")
@@ -52,9 +56,10 @@ def evaluate(
     **flags: Any,
 ) -> None:
     """Measure a pipeline's accuracy, and the faithfulness of explanation methods on it."""
-    from ..api.pipelines import Job, explainers, set_explainers
+    from ..api.pipelines import PipelineSpec, explainers, set_explainers
     from ..evaluation import tables
     from ..evaluation.accuracy import gold_frames, score_accuracy
+    from ..evaluation.claim_measures import score_corpus
     from ..evaluation.data import read_data
     from ..evaluation.prose import score_probes
     from ..evaluation.shortcuts import score_shortcuts
@@ -63,36 +68,43 @@ def evaluate(
     refuse_overwrite(output, data)
     if not data.exists():
         raise SmartsubError(f"{data}: no such file or folder.")
-    job = Job(
+    spec = PipelineSpec(
         model,
         (),
         shared.given(flags, shared.LABELLER),
         shared.given(flags, shared.EXPLAINER),
         gpu_id,
     )
-    nlp = job.load_models()
+    nlp = spec.load_models()
+    with nlp.select_pipes(disable=[explainer.name for explainer in explainers(nlp)]):
+        claims = score_corpus(nlp, data, split, every, progress)
+    if claims is not None:
+        print_lines("\n".join(f"{name:20}{100 * value:5.1f}" for name, value in claims.items()))
+        if output is not None:
+            write_text(output, json.dumps({"format": 1, "claims": claims}, indent=1))
+        return
     target = flags["target"] or next((explainer.target for explainer in explainers(nlp)), "srl")
     is_srl = target in nlp.pipe_names and nlp.get_pipe_meta(target).factory == "srl"
     names, chosen = methods or ([] if is_srl else ["smart", "mask", "delete"]), {}
     if names:
-        set_explainers(nlp, (), job.changes)
+        set_explainers(nlp, (), spec.changes)
         chosen = {name: explainers(nlp)[0].settings.for_method(name) for name in names}
-    found = read_data(data, nlp, target=target, split=split, every=every, on_drop=report_dropped)
-    if is_srl and not found.probes and not any(map(gold_frames, found.docs)):
+    gold = read_data(data, nlp, target=target, split=split, every=every, on_drop=report_dropped)
+    if is_srl and not gold.probes and not any(map(gold_frames, gold.docs)):
         raise SmartsubError(f"{data}: holds no gold frames. In JSON Lines they go under 'gold'.")
     result: dict[str, Any] = {"format": 1}
     with nlp.select_pipes(disable=[explainer.name for explainer in explainers(nlp)]):
-        if accuracy and is_srl and found.probes:
-            result["prose"] = score_probes(nlp, found.probes, progress=progress)
+        if accuracy and is_srl and gold.probes:
+            result["prose"] = score_probes(nlp, gold.probes, progress=progress)
             print_lines(tables.prose_table(result["prose"]))
         elif accuracy and is_srl:
             result["accuracy"] = {
-                name: score_accuracy(nlp, found.docs, predicates_given=given, progress=progress)
+                name: score_accuracy(nlp, gold.docs, predicates_given=given, progress=progress)
                 for name, given in (("predicates_given", True), ("end_to_end", False))
             }
             print_lines(tables.accuracy_tables(result["accuracy"]))
     if chosen:
-        docs = [doc for doc in found.docs if len(doc) <= (max_words or len(doc))]
+        docs = [doc for doc in gold.docs if len(doc) <= (max_words or len(doc))]
         size = max(sentences, removal_sentences, edit_sentences, 3 * planted_sentences)
         study = Study(explainers(nlp)[0], docs, sentences=size, cache=cache, progress=progress)
         result["methods"] = study.compare(

@@ -27,7 +27,7 @@ Text = Annotated[str | None, Argument(help="One document. Without it or --input,
 Input = Annotated[
     Path | None,
     Option(
-        "--input", "-i", help="Text, JSON, CSV, MEDLINE, PubMed or JATS XML, .spacy, or a folder."
+        "--input", "-i", help="Text, JSON, CSV, MEDLINE, RIS, PubTator, XML, .spacy, or a folder."
     ),
 ]
 Output = Annotated[
@@ -38,7 +38,11 @@ OutputFormat = Annotated[
 ]
 Model = Annotated[
     str,
-    Option("--model", "-m", help="biomedical, general, accurate, a pipeline, or hf:NAME."),
+    Option(
+        "--model",
+        "-m",
+        help="biomedical, general, accurate, a pipeline, hf:NAME or py:MODULE:FUNCTION.",
+    ),
 ]
 Target = Annotated[str | None, Option(help="The component to explain. Default: srl.")]
 Auxiliaries = Annotated[
@@ -64,7 +68,7 @@ def _describe(help: str, choices: tuple[str, ...]) -> str:
 
 
 INPUT = _text_flags(
-    input_format="text, jsonl, json, csv, tsv, medline, xml or spacy. Default: by the ending.",
+    input_format="text, jsonl, json, csv, tsv, medline, ris, pubtator, xml or spacy.",
     text_column="The column or key that holds the text.",
     id_column="The column or key that holds the id.",
     encoding="The input's encoding. Default: UTF-8, or UTF-16 with a byte-order mark.",
@@ -75,6 +79,14 @@ LABELLER = _text_flags(
     base_encoder="A folder with a copy of the base encoder.",
     frame_files="PropBank frame files, to describe roles.",
 )
+CLUSTER = {
+    "workers": Annotated[int | None, Option(min=1, help="Write shards, on a local Dask cluster.")],
+    **_text_flags(
+        scheduler="Write shards, on this Dask scheduler.",
+        dashboard="Serve the local dashboard, as HOST:PORT.",
+    ),
+    "shard_size": Annotated[int | None, Option(min=1, help="Documents a shard. Default: 50.")],
+}
 EXPLAINER = {
     "target": Target,
     **{

@@ -43,7 +43,7 @@ def prepare(
 
     from ..corpus.metadata import Dropped
     from ..recipe.data.prepare import prepare_corpora
-    from ..storage.files import write_text
+    from ..storage.outputs import write_text
 
     dropped: list[Dropped] = []
     for name, count in prepare_corpora(

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..storage.files import open_output
+from ..storage.outputs import open_output
 from . import options as shared
 from .console import progress, say
 
@@ -29,11 +29,12 @@ def report(
     ] = None,
 ) -> None:
     """Show what a model leans on across a corpus."""
-    from ..corpus.formats.jsonl import read_jsonl
+    from ..corpus.items import read_jsonl
     from ..display.csv_rows import write_csv
     from ..display.report_page import Report, check_explained
     from ..jobs.shards import result_files
-    from ..storage.files import list_files, refuse_overwrite
+    from ..storage.files import list_files
+    from ..storage.outputs import refuse_overwrite
     from .documents import choose_format
 
     def read() -> Iterator[dict[str, Any]]:

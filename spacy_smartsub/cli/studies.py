@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from ..errors import SmartsubError
 from ..runtime.extras import require
-from ..storage.files import write_text
+from ..storage.outputs import write_text
 from . import options as shared
 from .console import print_lines, progress
 
@@ -28,13 +28,13 @@ def reproduce(
     **flags: Any,
 ) -> None:
     """Run the Smart Substitution experiments, and set the published figures beside ours."""
-    from ..api.pipelines import Job, explainers
+    from ..api.pipelines import PipelineSpec, explainers
     from ..corpus.annotated import read_annotated
     from ..evaluation.study import Study
     from ..recipe.studies import reproduce as experiments
 
     srl, settings = (shared.given(flags, group) for group in (shared.LABELLER, shared.EXPLAINER))
-    nlp = Job(model, (), srl, settings, gpu_id).load()
+    nlp = PipelineSpec(model, (), srl, settings, gpu_id).load()
     explainer, docs = explainers(nlp)[0], list(read_annotated(data, nlp))
     size = max(honesty, removal, subsample)
     study = Study(explainer, docs, sentences=size, cache=output / "cache", progress=progress)

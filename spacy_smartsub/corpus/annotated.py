@@ -13,9 +13,9 @@ from ..storage.files import list_files
 from .formats.conll import read_conll
 from .formats.docbin import read_docbin
 from .formats.frame_files import read_frame_examples
-from .formats.jsonl import read_jsonl
 from .formats.pasbio import read_pasbio
 from .formats.xml import parse_xml
+from .items import read_jsonl
 from .metadata import OnDrop, get_metadata, refuse, replace_metadata
 from .records import record_to_doc
 

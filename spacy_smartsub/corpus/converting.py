@@ -9,11 +9,11 @@ from spacy.tokens import Doc
 
 from ..annotation.frames import read_frames
 from ..errors import SmartsubError
-from ..storage.files import open_output
+from ..storage.outputs import open_output
 from .formats.docbin import write_docbin
-from .formats.jsonl import format_record
 from .formats.props import format_props
 from .gold import gold_record
+from .items import format_record
 
 
 def blank(language: str) -> Language:

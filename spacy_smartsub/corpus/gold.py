@@ -36,9 +36,12 @@ def gold_record(
         record["sentence_starts"] = [sentence.start for sentence in doc.sents]
     if "srl_predicates" in doc.spans:
         record["predicates"] = [place(span) for span in doc.spans["srl_predicates"]]
-    found = reader(doc) if reader else None
-    if isinstance(found, Mapping) or doc._.cats_gold:
-        record["gold_cats"] = dict(doc._.cats_gold or found)  # type: ignore[arg-type]
-    elif (spans := doc.spans.get(f"{target}_gold", found)) is not None and target != "srl":
+    if doc.ents and target == "srl":
+        links = ({"label": e.label_, "kb_id": e.kb_id_, **place(e)} for e in doc.ents)
+        record.setdefault("linked_entities", list(links))
+    annotation = reader(doc) if reader else None
+    if isinstance(annotation, Mapping) or doc._.cats_gold:
+        record["gold_cats"] = dict(doc._.cats_gold or annotation)  # type: ignore[arg-type]
+    elif (spans := doc.spans.get(f"{target}_gold", annotation)) is not None and target != "srl":
         record["gold_spans"] = [{"label": span.label_, **place(span)} for span in spans]
     return record

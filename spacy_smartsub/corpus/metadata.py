@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from ..errors import SmartsubError
 
 _KEY = "smartsub_metadata"
+_NUMBER = "smartsub_number"
 
 
 @dataclass(frozen=True)
@@ -40,3 +41,12 @@ def set_metadata(doc: Doc, **values: Any) -> None:
 
 def replace_metadata(doc: Doc, values: dict[str, Any]) -> None:
     doc.user_data[_KEY] = values
+
+
+def set_number(doc: Doc, number: int) -> None:
+    doc.user_data[_NUMBER] = number
+
+
+def get_number(doc: Doc, default: int) -> int:
+    """The document's place in a command's input, where skipped ones count too."""
+    return doc.user_data.get(_NUMBER, default)

@@ -1,10 +1,12 @@
 """Docs as JSON Lines records, and back."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
 
 from .. import limits
 from ..annotation.explanation import read_records
@@ -20,13 +22,15 @@ from ..annotation.frames import (
     set_complete,
     write_frames,
 )
-from ..annotation.roles import INVENTORIES
 from ..errors import SmartsubError, check_format
 from ..text.sentences import set_sentence_starts
-from .fields import get, locate_span
+from .locating import locate_span
 from .metadata import get_metadata, set_metadata
+from .record_schema import GivenFrame, GivenSpan, InputRecord, Located, parse
 
 FORMAT = 1
+# A pair of texts is one Doc: the first, a gap, and from the character under this key, the second.
+PAIR_KEY, PAIR_GAP = "pair_start_char", "\n\n"
 # The keys that are written afresh. All others pass through.
 _OWN = ("format", "text", "words", "spaces", "frames", "explanations")
 
@@ -56,7 +60,8 @@ def _frame(frame: Frame) -> dict[str, Any]:
         for a in frame.arguments
     ]
     roleset: dict[str, Any] = {"sense": frame.sense, "inventory": frame.inventory}
-    roleset |= {"lemma": frame.lemma, "auxiliary": frame.auxiliary}
+    roleset |= {"lemma": frame.lemma, "auxiliary": frame.auxiliary, "status": frame.status}
+    roleset |= {"status_is_inferred": True} if frame.status_is_inferred else {}
     return {**place(frame.predicate), **roleset, "score": frame.score, "arguments": arguments}
 
 
@@ -66,56 +71,62 @@ def record_to_doc(record: Mapping[str, Any], nlp: Language, *, target: str = "sr
     target: the component that `gold_spans` is the gold of.
     """
     check_format(record.get("format", FORMAT), FORMAT, "the record")
-    doc, tokens = _tokenise(get(record, "text", str), get(record, "words", list), nlp)
+    record = record if target == "srl" else _join_pair(record)
+    given = parse(InputRecord, record)
+    doc, tokens = _tokenise(given.text, given.words, nlp)
+    if given.linked_entities and given.words is None and given.gold is None:
+        doc = _split_at_entities(doc, given.linked_entities)
+        tokens = list(range(len(doc)))
     metadata = {key: value for key, value in record.items() if key not in _OWN}
 
     # Without `words`, the writer may or may not have counted odd whitespace as tokens.
-    spaces = (token.i for token in doc if token.is_space and record.get("words") is None)
+    spaces = (token.i for token in doc if token.is_space and given.words is None)
     first_space = next(spaces, len(doc))
 
-    def locate(item: Any, label: str) -> tuple[int, int]:
+    def locate(item: Located, label: str) -> tuple[int, int]:
         start, end = locate_span(item, label, doc, tokens)
-        if end > first_space and _is_bare(item):
+        if end > first_space and item.start is not None and item.text is None:
             raise SmartsubError(
                 f"the whitespace at character {doc[first_space].idx} is a token, which makes the "
                 f"offsets of {label} ambiguous. Give 'words', or the span's 'text'."
             )
         return start, end
 
-    def spans(key: str, label_key: str | None) -> list[Span]:
-        found = []
-        for item in get(record, key, list):
-            label = get(item, label_key, str, required=True) if label_key else "V"
-            roleset = ":".join(get(item, name, str) or "" for name in ("inventory", "sense"))
-            found.append(Span(doc, *locate(item, label), label, kb_id=roleset.removeprefix(":")))
-        return found
+    def frame(item: GivenFrame) -> Frame:
+        arguments = [(a.role, *locate(a, f"argument {a.role}")) for a in item.arguments or ()]
+        return make_frame(
+            doc,
+            locate(item, "a predicate"),
+            arguments,
+            sense=item.sense,
+            inventory=item.inventory or "propbank",
+            status=None if item.status_is_inferred else item.status,
+        )
 
-    if get(record, "gold", list) is not None:
-        frames = []
-        for item in record["gold"]:
-            inventory = get(item, "inventory", str) or "propbank"
-            if inventory not in INVENTORIES:
-                raise SmartsubError(f"unknown inventory {inventory!r}. Choose from {INVENTORIES}.")
-            parts = [
-                (get(a, "role", str, required=True), a) for a in get(item, "arguments", list) or ()
-            ]
-            arguments = [(role, *locate(a, f"argument {role}")) for role, a in parts]
-            predicate, sense = locate(item, "a predicate"), get(item, "sense", str)
-            frames.append(make_frame(doc, predicate, arguments, sense=sense, inventory=inventory))
-        write_frames(doc, frames, key=GOLD_KEY)
-        set_complete(doc, bool(get(record, "gold_complete", bool)))
-    if get(record, "predicates", list) is not None:
-        doc.spans[PREDICATES_KEY] = spans("predicates", None)
-    if (idle := get(record, "not_predicates", list)) is not None:
-        doc.spans[NOT_PREDICATES_KEY] = [doc[slice(*locate(i, "a non-predicate"))] for i in idle]
-    if get(record, "gold_spans", list) is not None and target != "srl":
-        doc.spans[f"{target}_gold"] = spans("gold_spans", "label")
-    if cats := get(record, "gold_cats", dict):
-        if not all(isinstance(value, int | float) for value in cats.values()):
-            raise SmartsubError("'gold_cats' must map each class to a number from 0 to 1.")
-        doc._.cats_gold = cats
-    if (starts := get(record, "sentence_starts", list)) is not None:
-        if not all(type(i) is int and 0 <= i < len(tokens) for i in starts):
+    def predicate(item: GivenFrame) -> Span:
+        roleset = f"{item.inventory or ''}:{item.sense or ''}".removeprefix(":")
+        return Span(doc, *locate(item, "V"), "V", kb_id=roleset)
+
+    def labelled(item: GivenSpan) -> Span:
+        return Span(doc, *locate(item, item.label), item.label, kb_id=item.kb_id or "")
+
+    if given.gold is not None:
+        write_frames(doc, map(frame, given.gold), key=GOLD_KEY)
+        set_complete(doc, bool(given.gold_complete))
+    if given.predicates is not None:
+        doc.spans[PREDICATES_KEY] = list(map(predicate, given.predicates))
+    if given.not_predicates is not None:
+        places = (locate(item, "a non-predicate") for item in given.not_predicates)
+        doc.spans[NOT_PREDICATES_KEY] = [doc[start:end] for start, end in places]
+    if given.gold_spans is not None and target != "srl":
+        doc.spans[f"{target}_gold"] = list(map(labelled, given.gold_spans))
+    # Entities that are set already would be taken for another target's own.
+    if given.linked_entities and target == "srl":
+        doc.set_ents(filter_spans(map(labelled, given.linked_entities)), default="unmodified")
+    if given.gold_cats:
+        doc._.cats_gold = given.gold_cats
+    if (starts := given.sentence_starts) is not None:
+        if not all(0 <= i < len(tokens) for i in starts):
             raise SmartsubError(f"'sentence_starts' must hold token offsets below {len(tokens)}.")
         set_sentence_starts(doc, [tokens[i] for i in starts])
     if len(tokens) < len(doc):
@@ -124,15 +135,44 @@ def record_to_doc(record: Mapping[str, Any], nlp: Language, *, target: str = "sr
     return doc
 
 
-def _is_bare(item: Any) -> bool:
-    """Whether a span has token offsets, and no text to check them by."""
-    return isinstance(item, Mapping) and item.get("start") is not None and item.get("text") is None
+def _join_pair(record: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The gold spans of a pair lie in its second text, and their offsets count from there."""
+    keys = ("text", "text_pair") if record.get("text") is not None else ("question", "context")
+    first, second = map(record.get, keys)
+    if first is None or second is None or PAIR_KEY in record:
+        return record
+    if not (
+        isinstance(first, str) and isinstance(second, str) and first.strip() and second.strip()
+    ):
+        raise SmartsubError(f"{keys[0]!r} and {keys[1]!r} must both be text, and not empty.")
+    start, joined = len(first) + len(PAIR_GAP), {k: v for k, v in record.items() if k not in keys}
+    spans = []
+    for span in parse(InputRecord, {"gold_spans": record.get("gold_spans")}).gold_spans or ():
+        if span.start_char is None and span.text and second.count(span.text) == 1:
+            span.start_char, span.end_char = (
+                (place := second.index(span.text)),
+                place + len(span.text),
+            )
+        if span.start_char is not None and span.end_char is not None:
+            span.start_char, span.end_char = span.start_char + start, span.end_char + start
+        spans.append(span.model_dump(exclude_none=True))
+    joined |= {"gold_spans": spans} if spans else {}
+    return {**joined, "text": first + PAIR_GAP + second, PAIR_KEY: start}
 
 
-def _tokenise(text: str | None, words: list[Any] | None, nlp: Language) -> tuple[Doc, list[int]]:
+def _split_at_entities(doc: Doc, entities: Sequence[Located]) -> Doc:
+    """An entity may be part of a token, as "p53" is of "p53-/-"."""
+    edges = {edge for entity in entities for edge in (entity.start_char, entity.end_char)}
+    words, spaces = [], []
+    for token in doc:
+        cuts = [i for i in range(1, len(token)) if token.idx + i in edges]
+        words += [token.text[a:b] for a, b in pairwise([0, *cuts, len(token)])]
+        spaces += [False] * len(cuts) + [bool(token.whitespace_)]
+    return doc if len(words) == len(doc) else Doc(doc.vocab, words, spaces)
+
+
+def _tokenise(text: str | None, words: list[str] | None, nlp: Language) -> tuple[Doc, list[int]]:
     """RETURNS: the Doc, and the token of each word; whitespace may add tokens between them."""
-    if words is not None and not all(isinstance(word, str) and word for word in words):
-        raise SmartsubError("'words' must be a list of strings, none of them empty.")
     if text is None and words is None:
         raise SmartsubError("the record has no 'text'.")
     text = " ".join(words or ()) if text is None else text

@@ -1,21 +1,25 @@
 """The differences between two pipelines, for the terminal and as a page."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from rich.console import RenderableType
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from ..teaching.comparing import KINDS, Changes
 from .html import environment
 from .text import visible
 
 Change = Mapping[str, Any]
-Roles = Mapping[str, Counter[str]]
+# A stretch of text, and "kept", "removed" or "added".
+Piece = tuple[str, str]
+_BRACKETS = {"kept": "{}", "removed": "[-{}-]", "added": "[+{}+]"}
 
 
-def summary(counts: Counter[str]) -> str:
+def summary(total: Changes) -> str:
+    counts = total.counts
     text = (
         f"Of {counts['frames']} frames, {counts['changed']} changed ({counts['numbered']} in their "
         f"numbered arguments) and {counts['lost']} were lost; {counts['gained']} were gained."
@@ -25,24 +29,41 @@ def summary(counts: Counter[str]) -> str:
     return text
 
 
-def role_rows(roles: Roles) -> list[list[Any]]:
-    """Role, then its spans before, gained and lost, for each role that changed."""
-    rows = [[role, n["before"], n["gained"], n["lost"]] for role, n in sorted(roles.items())]
+def role_rows(total: Changes) -> list[list[Any]]:
+    """Role, then its spans before, gained, lost and moved, for each role that changed."""
+    columns = ("before", "gained", "lost", "moved")
+    rows = [[role, *(n[column] for column in columns)] for role, n in sorted(total.roles.items())]
     return [row for row in rows if any(row[2:])]
 
 
-def side(change: Change, name: str) -> list[tuple[str, bool]]:
-    """The lines of a frame "before" or "after", and whether the other side lacks each."""
-    frame, other = change[name], change["after" if name == "before" else "before"] or {}
-    if frame is None:
-        return [("(no frame)", True)]
-    lines = [
-        (f"{frame['sense'] or '?'} ({frame['inventory']})", frame["sense"] != other.get("sense"))
-    ]
-    return lines + [
-        (f"{span['role']}  {' '.join(span['text'].split())}", span not in other.get("spans", ()))
-        for span in frame["spans"]
-    ]
+def describe(difference: Mapping[str, Any]) -> list[Piece]:
+    """One line, in which the words that differ are marked."""
+    kind, old, new = (difference[key] for key in ("kind", "before", "after"))
+    if kind in ("sense", "status"):
+        return [(old or "none", "removed"), (" ", "kept"), (new or "none", "added")]
+    if kind == "role changed":
+        roles = [(_role(old), "removed"), (" ", "kept"), (_role(new), "added")]
+        return [*roles, (f"  {_flat(new['text'])}", "kept")]
+    if old is None or new is None:
+        span = old or new
+        return [(f"{_role(span)}  ", "kept"), (_flat(span["text"]), "removed" if old else "added")]
+    pieces = [(f"{_role(new)}  ", "kept")]
+    edges = sorted({span[key] for span in (old, new) for key in ("start_char", "end_char")})
+    for start, end in zip(edges, edges[1:], strict=False):
+        holders = [span for span in (old, new) if span["start_char"] <= start < span["end_char"]]
+        text = holders[0]["text"][start - holders[0]["start_char"] : end - holders[0]["start_char"]]
+        state = "kept" if len(holders) == 2 else "removed" if holders[0] is old else "added"
+        before, after = (" " * edge.isspace() for edge in (text[0], text[-1]))
+        pieces += [(before, "kept"), (_flat(text), state), (after, "kept")]
+    return [piece for piece in pieces if piece[0]]
+
+
+def _role(span: Mapping[str, Any]) -> str:
+    return span["role"] + f" ({span['description']})" * bool(span["description"])
+
+
+def _flat(text: str) -> str:
+    return " ".join(text.split())
 
 
 def show_change(change: Change) -> Iterator[RenderableType]:
@@ -50,38 +71,33 @@ def show_change(change: Change) -> Iterator[RenderableType]:
     yield Text(visible(name + change["sentence"]), style="bold")
     notes = ", ".join(filter(None, [change["change"], change["verdict"]]))
     yield Text(visible(f"  {change['predicate']}: {notes}"))
-    table = Table("  before", "  after", box=None, padding=(0, 0, 0, 2))
-    table.add_row(
-        *(
-            Text(
-                "\n".join(
-                    f"{sign if new else ' '} {visible(line)}" for line, new in side(change, name)
-                )
-            )
-            for sign, name in (("-", "before"), ("+", "after"))
-        )
-    )
-    yield from (table, Text())
+    for difference in change["differences"]:
+        line = "".join(_BRACKETS[state].format(text) for text, state in describe(difference))
+        yield Padding(Text(visible(f"{difference['kind']}: {line}")), (0, 0, 0, 4), expand=False)
+    yield Text()
 
 
-def show_totals(counts: Counter[str], roles: Roles) -> Iterator[RenderableType]:
-    if rows := role_rows(roles):
-        table = Table("Role", "Before", "Gained", "Lost", box=None, pad_edge=False)
+def show_totals(total: Changes) -> Iterator[RenderableType]:
+    if rows := role_rows(total):
+        table = Table("Role", "Before", "Gained", "Lost", "Moved", box=None, pad_edge=False)
         for row in rows:
             table.add_row(*(Text(visible(cell)) for cell in row))
         yield table
-    yield Text(summary(counts))
+    if kinds := [f"{total.kinds[kind]} {kind}" for kind in KINDS if total.kinds[kind]]:
+        yield Text(f"Differences: {', '.join(kinds)}.")
+    yield Text(summary(total))
 
 
-def render_changes(
-    changes: Sequence[Change], counts: Counter[str], roles: Roles, names: tuple[str, str]
-) -> str:
+def render_changes(changes: Sequence[Change], total: Changes, names: tuple[str, str]) -> str:
     template = environment().get_template("changes.html")
+    verdicts = [name for name in ("better", "worse", "same") if total.counts[name]]
     return template.render(
         page=True,
         changes=changes,
-        summary=summary(counts),
-        rows=role_rows(roles),
+        summary=summary(total),
+        kinds=[(kind, total.kinds[kind]) for kind in KINDS if total.kinds[kind]],
+        verdicts=[(name, total.counts[name]) for name in verdicts],
+        rows=role_rows(total),
         names=names,
-        side=side,
+        describe=describe,
     )

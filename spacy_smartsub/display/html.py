@@ -1,8 +1,8 @@
 """Self-contained HTML: frames as labelled spans, and a heat map for each."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import groupby, zip_longest
+from itertools import count, groupby, zip_longest
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -10,21 +10,23 @@ from markupsafe import Markup
 from spacy.tokens import Doc
 from spacy.util import is_in_jupyter
 
-from ..annotation.edits import changing_edits
 from ..annotation.explanation import Explanation
 from ..annotation.frames import read_frames
 from ..annotation.schema import Record
+from ..corpus.metadata import get_number
 from ..corpus.records import doc_to_record
 from ..errors import SmartsubError
 from ..text.sentences import get_sentences
-from .evidence import gold_note, harmful_words, lead, outcome
+from . import evidence
+from .evidence import Heat, impact_heat, leading_edit, outcome, usefulness_heat
 from .layout import Mark, Passage, Row, lay_out, merge_methods
-from .text import Words, phrase, strength, visible, within_error
+from .text import Words, phrase, shorten, strength, visible, within_error
 
 _LEAST_SHOWN = 0.02
+Shown = Doc | Explanation | Iterable[Doc | Explanation]
 
 
-class _Shown(str):
+class _Displayed(str):
     """HTML that a notebook has shown already, and must not show again as the cell's value."""
 
     def _ipython_display_(self) -> None:
@@ -32,7 +34,7 @@ class _Shown(str):
 
 
 def render(
-    docs: Doc | Explanation | Iterable[Doc | Explanation],
+    docs: Shown,
     *,
     page: bool = True,
     jupyter: bool | None = None,
@@ -45,33 +47,35 @@ def render(
     jupyter: whether to show it; by default, if this is a notebook.
     auxiliaries: also show frames such as that of the "are" in "are encoded".
     """
-    records = list(_records([docs] if isinstance(docs, Doc | Explanation) else docs))
+    records = list(display_records(docs))
     if jupyter or (jupyter is None and is_in_jupyter()):
         from IPython.display import HTML, display
 
         display(HTML(render_records(records, page=False, auxiliaries=auxiliaries)))
-        return _Shown(render_records(records, page=page, auxiliaries=auxiliaries))
+        return _Displayed(render_records(records, page=page, auxiliaries=auxiliaries))
     return render_records(records, page=page, auxiliaries=auxiliaries)
 
 
-def _records(items: Iterable[Doc | Explanation]) -> Iterator[dict[str, Any]]:
+def display_records(items: Shown) -> Iterator[dict[str, Any]]:
     def source(item: Any) -> Any:
         if not isinstance(item, Doc | Explanation):
-            raise SmartsubError(f"render takes Docs or explanations, not {type(item).__name__}.")
+            raise SmartsubError(f"Give Docs or explanations, not {type(item).__name__}.")
         return item if isinstance(item, Doc) else item.span.doc
 
-    for doc, group in groupby(items, source):
+    numbers = count()
+    for doc, group in groupby([items] if isinstance(items, Doc | Explanation) else items, source):
         members = list(group)
         if chosen := [item.record for item in members if isinstance(item, Explanation)]:
-            yield {**display_record(doc), "explanations": chosen}
+            yield {**display_record(doc, next(numbers)), "explanations": chosen}
         else:
-            yield from map(display_record, [doc] * len(members))
+            yield from (display_record(doc, next(numbers)) for _ in members)
 
 
-def display_record(doc: Doc) -> dict[str, Any]:
-    """The Doc's record, with the sentences that its frames lie in."""
+def display_record(doc: Doc, number: int = 0) -> dict[str, Any]:
+    """The Doc's record, with the sentences that its frames lie in, and its place in the input."""
     sentences = get_sentences(doc, unbroken=[frame.extent for frame in read_frames(doc)])
-    return {**doc_to_record(doc), "sentence_starts": [s.indices[0] for s in sentences[1:]]}
+    starts = [sentence.indices[0] for sentence in sentences[1:]]
+    return {**doc_to_record(doc), "sentence_starts": starts, "document": get_number(doc, number)}
 
 
 def render_records(
@@ -91,19 +95,9 @@ def environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else visible(value),
     )
-    helpers = (
-        lay_out,
-        Words,
-        phrase,
-        gold_note,
-        lead,
-        strength,
-        segments,
-        columns,
-        harmful_words,
-        opening,
-    )
-    for function in helpers:
+    helpers = (lay_out, Words, phrase, shorten, strength, segments, columns, opening, impact_heat)
+    sentences = (evidence.gold_note, evidence.lead, evidence.describe_edit, evidence.harmful_words)
+    for function in (*helpers, *sentences, leading_edit):
         result.globals[function.__name__] = function
     return result
 
@@ -128,7 +122,7 @@ def opening(passage: Passage) -> Mark | None:
 
     def interest(mark: Mark) -> tuple[bool, ...]:
         is_error = mark.verdict in ("wrong", "missed")
-        return is_error, mark.label != "V", bool(changing_edits(mark.explanations[0]))
+        return is_error, mark.label != "V", bool(leading_edit(mark.explanations[0]))
 
     return max(marks, key=interest, default=None)
 
@@ -136,9 +130,10 @@ def opening(passage: Passage) -> Mark | None:
 def columns(explanations: Sequence[Record], words: list[str]) -> Iterator[dict[str, Any]]:
     """One for each word, with a cell for each method, so that no row can drift."""
     first = explanations[0]
+    heats = [{"impact": impact_heat(e), "usefulness": usefulness_heat(e)} for e in explanations]
     for i in range(first["offset"], first["offset"] + len(first["impact"])):
         if words[i].strip():
-            cells = [_cell(e, i - e["offset"], words) for e in explanations]
+            cells = [_cell(e, heats[n], i - e["offset"], words) for n, e in enumerate(explanations)]
             details = [
                 f"{e['method']}: " * (len(cells) > 1) + line
                 for e, cell in zip(explanations, cells, strict=True)
@@ -148,31 +143,31 @@ def columns(explanations: Sequence[Record], words: list[str]) -> Iterator[dict[s
             yield {"i": i, "word": words[i], "inside": inside, "cells": cells, "details": details}
 
 
-def _cell(e: Record, k: int, words: list[str]) -> dict[str, Any]:
+def _cell(e: Record, heats: Mapping[str, Heat], k: int, words: list[str]) -> dict[str, Any]:
     def at(values: Any) -> Any:
         return values[k] if values and 0 <= k < len(values) else None
 
-    scores = {
-        "impact": _score(at(e["impact"]), at(e["stderr"])),
-        "usefulness": _score(at(e["usefulness"]), at(e["usefulness_stderr"])),
-    }
-    details = [f"{name.title()} {s['full']}" for name, s in scores.items() if s["kind"] != "none"]
-    outcomes, chances = at(e["outcomes"]) or [], at(e.get("confidences")) or []
+    scores = {key: _score(at(heat.values), at(heat.errors), heat) for key, heat in heats.items()}
+    details = [score["full"] for score in scores.values() if score["full"]]
+    outcomes = at(e["outcomes"]) or []
+    # What is stored for a missed span is the confidence in what stands in its place.
+    chances = [] if e["missed"] else at(e.get("confidences")) or []
     tried = at(e["substitutes"]) or ["(deleted)"] * len(outcomes)
     before = "" if e["score"] is None else f"{e['score']:.0%} → "
     for word, spans, chance in zip_longest(tried[: len(outcomes)], outcomes, chances):
         confidence = "" if chance is None else f", confidence {before}{chance:.0%}"
-        edits = {e["offset"] + k: word if at(e["substitutes"]) else ""}
-        details.append(f"{word} → {outcome(e, spans, words, edits)}{confidence}")
+        changes = {e["offset"] + k: word if at(e["substitutes"]) else ""}
+        details.append(f"{word} → {outcome(e, spans, words, changes)}{confidence}")
     details += [f"Substitutes: {', '.join(tried)}"] if tried and not outcomes else []
     return {"method": e["method"], "scores": scores, "details": details or ["Not scored"]}
 
 
-def _score(value: float | None, error: float | None) -> dict[str, Any]:
+def _score(value: float | None, error: float | None, heat: Heat) -> dict[str, Any]:
     if value is None:
         return {"kind": "none", "depth": 0, "text": "–", "full": ""}
     kind = ("plus" if value > 0 else "minus") + " weak" * within_error(value, error)
     text = f"{value:+.2f}".replace("-", "−") if abs(value) >= 0.005 else "0.00"
-    full = text if error is None else f"{text} ± {error:.2f}"
-    shown = text if abs(value) >= _LEAST_SHOWN else "·"
-    return {"kind": kind, "depth": round(strength(value), 2), "text": shown, "full": full}
+    full = f"{heat.name} {text}" + ("" if error is None else f" ± {error:.2f}")
+    shown = text if abs(value) >= _LEAST_SHOWN * heat.full else "·"
+    depth = round(strength(value, heat.full), 2)
+    return {"kind": kind, "depth": depth, "text": shown, "full": full}

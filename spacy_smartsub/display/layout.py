@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..annotation.frames import STATED
 from ..annotation.roles import describe_role
 from ..annotation.schema import Record
-from .evidence import is_echo, verdict
+from .evidence import is_echo, is_error, verdict
 from .text import phrase
 
 
@@ -60,20 +61,26 @@ def lay_out(record: Mapping[str, Any], auxiliaries: bool = True) -> list[Passage
 
     frames = record.get("frames", ())
     hidden = {frame["start"] for frame in frames if frame.get("auxiliary") and not auxiliaries}
-    hidden -= {e["predicate"] for e in explanations if verdict(e) in ("wrong", "missed")}
+    hidden -= {e["predicate"] for e in explanations if is_error(e)}
     for frame in (frame for frame in frames if frame["start"] not in hidden):
+        status = frame.get("status", STATED)
         title = f"{frame['sense'] or frame['text']} ({frame['inventory']})"
+        title += f", {status}" * (status != STATED)
         marks = row("", frame["start"], frame["start"], title).marks
         for part in ({**frame, "role": "V", "description": ""}, *frame["arguments"]):
             key = (part["role"], part["start"], part["end"])
             marks[key] = Mark(*key, part["description"], part["score"])
     for e in (e for e in explanations if e["predicate"] not in hidden and not is_echo(e)):
-        title = e["target"] if e["predicate"] is None else words[e["predicate"]]
+        title = e.get("model", e["target"]) if e["predicate"] is None else words[e["predicate"]]
         marks = row(e["target"], e["predicate"], e["start"], title).marks
         key = (e["label"], e["start"], e["end"])
         general = describe_role(e["label"], sense=None, inventory="pasbio")
         marks.setdefault(key, Mark(*key, general, e["score"])).explanations.append(e)
     return [passage for passage in passages if phrase(words, passage.start, passage.end)]
+
+
+def only_errors(record: Mapping[str, Any]) -> dict[str, Any]:
+    return {**record, "explanations": list(filter(is_error, record.get("explanations", ())))}
 
 
 def _merge(ranges: Sequence[tuple[int, int]]) -> list[Passage]:

@@ -71,13 +71,19 @@ class Shortcuts:
             self._examples = {word: self._examples[word] for word in ranked[:_KEPT_EXAMPLES]}
 
     @property
+    def tested(self) -> list[str]:
+        """The commonest first."""
+        common = [word for word, sums in self._words.items() if sums.documents >= MIN_DOCUMENTS]
+        return sorted(common, key=lambda word: -self._words[word].documents)
+
+    @property
     def n_tested(self) -> int:
-        return sum(sums.documents >= MIN_DOCUMENTS for sums in self._words.values())
+        return len(self.tested)
 
     def ranked(self) -> list[Shortcut]:
         """Each interval is widened for the number of words tested, so that few are by chance."""
         products = sum(sums.products for sums in self._words.values())
-        level, found = 1 - 0.025 / max(self.n_tested, 1), []
+        level, shortcuts = 1 - 0.025 / max(self.n_tested, 1), []
         for word, sums in self._words.items():
             if sums.moved < MIN_DOCUMENTS:
                 continue
@@ -91,8 +97,8 @@ class Shortcuts:
             if mean >= NOTABLE and mean > margin:
                 example = self._examples.get(word, (0, None))[1]
                 interval = (mean - margin, mean + margin)
-                found.append(Shortcut(word, n, int(sums.moved), mean, *interval, example))
-        return sorted(found, key=lambda shortcut: (-shortcut.low, shortcut.word))
+                shortcuts.append(Shortcut(word, n, int(sums.moved), mean, *interval, example))
+        return sorted(shortcuts, key=lambda shortcut: (-shortcut.low, shortcut.word))
 
 
 def _is_far(e: Record, i: int) -> bool:

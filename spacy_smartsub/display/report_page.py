@@ -8,19 +8,18 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from ..annotation.edits import changing_edits
+from ..annotation.edits import Edit, changing_edits, stored_edit
 from ..annotation.schema import Record, parse_records
-from ..corpus.fields import get
 from ..corpus.records import FORMAT
 from ..errors import SmartsubError, check_format
-from .evidence import NOTABLE, harmful_words, is_echo, verdict
+from .evidence import NOTABLE, harmful_words, is_echo, is_error, usefulness_heat, verdict
 from .html import environment
 from .leanings import FAR, MIN_DOCUMENTS, Shortcuts
 from .text import Words
 
 BINS = 21
 SHOWN_WORDS, SHOWN_ROLES, SHOWN_ERRORS, SHOWN_SHORTCUTS = 8, 40, 20, 10
-SHOWN_PATTERNS, SHOWN_EXAMPLES = 3, 3
+SHOWN_PATTERNS, SHOWN_EXAMPLES, SHOWN_TESTED = 3, 3, 500
 
 
 @dataclass
@@ -30,10 +29,10 @@ class Pattern:
     count: int = 0
     examples: list[dict[str, Any]] = field(default_factory=list)
 
-    def add(self, excerpt: dict[str, Any], marked: int | None) -> None:
+    def add(self, excerpt: dict[str, Any], edit: Edit | None = None) -> None:
         self.count += 1
         if len(self.examples) < SHOWN_EXAMPLES:
-            self.examples.append({**excerpt, "marked": marked})
+            self.examples.append({**excerpt, "edit": edit})
 
 
 class Report:
@@ -42,6 +41,7 @@ class Report:
         self.method, self.notes = method, notes or []
         self.counts: Counter[str] = Counter()
         self.roles: Counter[str] = Counter()
+        self.missed: Counter[str] = Counter()
         # (role, kind) -> word -> how often it was notable, and its summed size then
         self._words: defaultdict[tuple[str, str], dict[str, tuple[int, float]]] = defaultdict(dict)
         self.grid: Counter[tuple[int, int]] = Counter()
@@ -64,11 +64,12 @@ class Report:
                 self.counts["other methods"] += 1
             elif not is_echo(e):
                 excerpts.append({"id": record.get("id"), "words": words, "explanation": e})
-                self.counts.update(["predictions", verdict(e)])
-                self.roles[e["label"]] += 1
+                self.counts.update({"predictions": int(not e["missed"]), verdict(e): 1})
+                self.roles[e["label"]] += not e["missed"]
+                self.missed[e["label"]] += e["missed"]
                 self._add_words(words, e)
                 self._add_edits(excerpts[-1])
-                if verdict(e) in ("wrong", "missed"):
+                if is_error(e):
                     self._add_error(excerpts[-1])
         self.counts["sentences"] += len({x["explanation"]["offset"] for x in excerpts})
         self.shortcuts.add(words, excerpts)
@@ -78,8 +79,8 @@ class Report:
                     pattern.examples.clear()
 
     def _add_words(self, words: list[str], e: Record) -> None:
-        for k, impact in enumerate(e["impact"]):
-            usefulness = e["usefulness"][k] if e["usefulness"] else None
+        pairs = zip(e["impact"], usefulness_heat(e).values, strict=True)
+        for k, (impact, usefulness) in enumerate(pairs):
             word = words[e["offset"] + k].lower()
             for value, kinds in (
                 (impact, ("supports", "opposes")),
@@ -94,26 +95,22 @@ class Report:
 
     def _add_edits(self, excerpt: dict[str, Any]) -> None:
         """A span counts once for each word and result, however many substitutes led there."""
-        e, seen = excerpt["explanation"], dict[tuple[str, str], int]()
-        for edit in changing_edits(e) if not e["missed"] else ():
-            labels = sorted({label for label, _, _ in edit.spans})
-            result = f"becomes {' and '.join(labels)}" if labels else "vanishes"
-            result = "changes its edges" if labels == [e["label"]] else result
-            seen.setdefault((excerpt["words"][edit.token].lower(), result), edit.token)
-        for key, token in seen.items():
-            self._edits[e["label"]][key].add(excerpt, token)
+        e, seen = excerpt["explanation"], dict[tuple[str, str], Edit]()
+        for edit in filter(None, [stored_edit(e), *changing_edits(e)] if not e["missed"] else ()):
+            if len(edit.changes) == 1:
+                seen.setdefault((excerpt["words"][edit.token].lower(), _result(e, edit)), edit)
+        for key, edit in seen.items():
+            self._edits[e["label"]][key].add(excerpt, edit)
 
     def _add_error(self, excerpt: dict[str, Any]) -> None:
-        e, words = excerpt["explanation"], excerpt["words"]
-        harm = [value for _, value in harmful_words(e, words)]
-        blamed = e["offset"] + e["usefulness"].index(harm[0]) if harm else None
-        blamed = next((edit.token for edit in changing_edits(e) if edit.fixes), blamed)
+        e = excerpt["explanation"]
+        harm = [value for _, value in harmful_words(e)]
         gold = e.get("rival") or e["gold"]
         if gold and gold[0] != e["label"]:
-            self._confusions[gold[0], e["label"]].add(excerpt, blamed)
+            self._confusions[gold[0], e["label"]].add(excerpt)
         # Confident mistakes first, and among them those that a word is most to blame for.
         weight = (e["score"] or 0.5) - min(harm, default=0)
-        heapq.heappush(self._errors, (weight, -next(self._order), {**excerpt, "marked": blamed}))
+        heapq.heappush(self._errors, (weight, -next(self._order), excerpt))
         if len(self._errors) > SHOWN_ERRORS:
             heapq.heappop(self._errors)
 
@@ -129,7 +126,7 @@ class Report:
         ]
 
     def render(self) -> str:
-        if not self.counts["predictions"]:
+        if not self.roles:
             wanted = f" by the method {self.method!r}" if self.method else ""
             raise SmartsubError(f"The input holds no explanations{wanted}.")
         top = math.log1p(max(self.grid.values(), default=1))
@@ -145,9 +142,22 @@ class Report:
                 errors=[entry[2] for entry in sorted(self._errors, reverse=True)],
                 roles=self.roles.most_common(SHOWN_ROLES),
                 grid=[(x, y, n, round(math.log1p(n) / top, 2)) for (x, y), n in self.grid.items()],
-                sizes={**sizes, "documents": MIN_DOCUMENTS, "confusions": SHOWN_SHORTCUTS},
+                sizes={
+                    **sizes,
+                    "documents": MIN_DOCUMENTS,
+                    "confusions": SHOWN_SHORTCUTS,
+                    "tested": SHOWN_TESTED,
+                },
             )
         )
+
+
+def _result(e: Record, edit: Edit) -> str:
+    labels = sorted({label for label, _, _ in edit.spans})
+    if labels != [e["label"]]:
+        return f"becomes {' and '.join(labels)}" if labels else "vanishes"
+    touches = any(start < e["end"] and e["start"] < end for _, start, end in edit.spans)
+    return "changes its edges" if touches else "moves to other words"
 
 
 def _commonest(
@@ -165,7 +175,7 @@ def check_explained(record: Mapping[str, Any]) -> dict[str, Any]:
     check_format(record.get("format", FORMAT), FORMAT, "the record")
     if "explanations" not in record:
         raise SmartsubError("no 'explanations'. Write them with `smartsub explain --format jsonl`.")
-    words = get(record, "words", list, required=True)
-    if not all(isinstance(word, str) for word in words):
+    words = record.get("words")
+    if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
         raise SmartsubError("'words' must be a list of strings.")
     return {**record, "explanations": parse_records(record["explanations"], len(words))}

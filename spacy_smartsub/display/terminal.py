@@ -1,8 +1,6 @@
-"""Frames for the terminal: the edit that changes each span, then the words that matter to it."""
+"""Frames for the terminal: a line for each span, with the edit that changes it."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from rich.console import RenderableType
@@ -10,73 +8,114 @@ from rich.padding import Padding
 from rich.text import Text
 
 from ..annotation.schema import Record
-from .evidence import NOTABLE, gold_note, is_clear, lead
-from .layout import Mark, lay_out
-from .text import Words, phrase, strength, visible
+from .evidence import Heat, gold_note, impact_heat, lead, main_heat, usefulness_heat
+from .layout import Mark, Row, lay_out
+from .text import Words, phrase, shorten, strength, visible, within_error
 
 LEGEND = (
-    "a -> b: what happens to the [span] with b in place of a. Impact: + supports the span, "
-    f"- pulls against it, ~ may be noise. Scores under {NOTABLE} are not shown."
+    "a -> b: what happens to the span with b in place of a. A word's score: + supports the "
+    "[span], - opposes it, ~ may be noise. --all shows every span's scores."
 )
 _POSITIVE, _NEGATIVE = (86, 160, 230), (240, 150, 50)
+# A sentence with more explained spans than this gets one line for each.
+_FEW = 3
+_SPAN_WIDTH, _QUOTE_WIDTH, _CLASS_WIDTH = 24, 20, 60
 
 
-def show_record(record: Mapping[str, Any], auxiliaries: bool = False) -> Iterator[RenderableType]:
-    words = Words(record)
+def show_record(
+    record: Mapping[str, Any], auxiliaries: bool = False, everything: bool = False
+) -> Iterator[RenderableType]:
+    """everything: the scores of every span, and spans that were not explained."""
+    words, is_chosen = Words(record), "explanations" in record and not everything
     if "id" in record:
         yield Text(f"# {visible(record['id'])}", style="dim")
     for passage in lay_out(record, auxiliaries):
         yield Text(phrase(words, passage.start, passage.end), style="bold")
-        if not passage.rows:
-            yield Text("  (nothing found)", style="dim")
-        for row in passage.rows.values():
+        rows = list(passage.rows.values())
+        if is_chosen:
+            rows = [row for row in rows if _explained(row)]
+        if not rows:
+            yield Text(f"  (nothing {'to explain' if passage.rows else 'found'})", style="dim")
+        is_brief = is_chosen and sum(len(_explained(r)) for r in rows) > _FEW
+        for row in rows:
             yield Text(f"  {visible(row.title)}", style="bold")
-            for mark in row.ordered():
-                yield Padding(_heading(mark, words), (0, 0, 0, 4), expand=False)
-                for line in _evidence(mark, words):
-                    yield Padding(line, (0, 0, 0, 6), expand=False)
+            if is_brief:
+                yield from _brief(row, words)
+            else:
+                yield from _full(_explained(row) if is_chosen else row.ordered(), words)
         yield Text()
+
+
+def _explained(row: Row) -> list[Mark]:
+    return [mark for mark in row.ordered() if mark.explanations]
+
+
+def _indent(text: Text, by: int) -> Padding:
+    return Padding(text, (0, 0, 0, by), expand=False)
+
+
+def _brief(row: Row, words: Words) -> Iterator[RenderableType]:
+    marks = _explained(row)
+    marks = [m for m in marks if m.label != "V" or m.verdict in ("wrong", "missed")] or marks
+    for mark in marks:
+        text = shorten(phrase(words, mark.start, mark.end), _SPAN_WIDTH)
+        head = Text.assemble((f"{visible(mark.label):8}", "bold"), f" {text:{_SPAN_WIDTH}}  ")
+        if mark.verdict in ("wrong", "missed"):
+            note = gold_note(mark.explanations[0], words)
+            yield _indent(head + Text(mark.verdict + f", {note}" * bool(note), "magenta"), 4)
+            head = Text(" " * len(head))
+        for e in mark.explanations:
+            line = lead(e, words, _QUOTE_WIDTH) or _top_words(e, words)
+            yield _indent(head + Text.assemble((_method(e, mark), "dim"), line), 4)
+            head = Text(" " * len(head))
+
+
+def _method(e: Record, mark: Mark) -> str:
+    return f"{visible(e['method'])}: " * (len(mark.explanations) > 1)
+
+
+def _top_words(e: Record, words: Words) -> str:
+    heat = main_heat(e)
+    top = [f"{visible(words[e['offset'] + k])} {value:+.2f}" for k, value in heat.top(2)]
+    return f"{heat.name}: {', '.join(top) or 'no word stands out'}"
+
+
+def _full(marks: Sequence[Mark], words: Words) -> Iterator[RenderableType]:
+    for mark in marks:
+        yield _indent(_heading(mark, words), 4)
+        for e in mark.explanations:
+            if line := lead(e, words):
+                yield _indent(Text.assemble((_method(e, mark), "dim"), line), 6)
+            for heat in (impact_heat(e), usefulness_heat(e)):
+                if any(value is not None for value in heat.values):
+                    name = (f"{_method(e, mark)}{heat.name}: ", "dim")
+                    yield _indent(Text.assemble(name, _heat(e, heat, words)), 6)
 
 
 def _heading(mark: Mark, words: list[str]) -> Text:
     notes = [mark.description, "" if mark.score is None else f"{mark.score:.2f}", mark.verdict]
     notes += [gold_note(e, words) for e in mark.explanations[:1]]
+    is_class = any(e["end"] - e["start"] == len(e["impact"]) for e in mark.explanations)
     return Text.assemble(
         (visible(mark.label), "bold"),
-        f"  {phrase(words, mark.start, mark.end)}  ",
+        f"  {shorten(phrase(words, mark.start, mark.end), _CLASS_WIDTH if is_class else None)}  ",
         (f"({visible(', '.join(filter(None, notes)))})", "dim"),
     )
 
 
-def _evidence(mark: Mark, words: Words) -> Iterator[Text]:
-    for e in mark.explanations:
-        name = f"{visible(e['method'])} " * (len(mark.explanations) > 1)
-        if line := lead(e, words):
-            yield Text.assemble((name and f"{name.strip()}: ", "dim"), line)
-        for measure, values, errors in (
-            ("impact", e["impact"], e["stderr"]),
-            ("usefulness", e["usefulness"], e["usefulness_stderr"]),
-        ):
-            if values and any(value is not None for value in values):
-                heat = _heat(e, values, errors or [None] * len(values), words)
-                yield Text.assemble((f"{name}{measure}: ", "dim"), heat)
-
-
-def _heat(e: Record, values: Any, errors: Any, words: Words) -> Text:
-    # Attention and gradients have no scale of their own.
-    floor = NOTABLE * (1 if any(e["outcomes"]) else min(1, 4 * max(abs(v or 0) for v in values)))
-    if not any(value and abs(value) >= floor for value in values):
-        return Text(f"no word reaches {NOTABLE}", style="dim")
+def _heat(e: Record, heat: Heat, words: Words) -> Text:
+    if not heat.top(1):
+        return Text("no word stands out", style="dim")
     line = Text()
-    for i, (value, error) in enumerate(zip(values, errors, strict=True), e["offset"]):
+    for i, (value, error) in enumerate(zip(heat.values, heat.errors, strict=True), e["offset"]):
         if not words[i].strip():
             continue
         line.append("[" * (i == e["start"]))
-        if not value or abs(value) < floor:
+        if not value or abs(value) < heat.floor:
             line.append(visible(words[i]))
         else:
-            weak = abs(value) >= NOTABLE and not is_clear(value, error)
-            depth = strength(value) * (0.4 if weak else 1)
+            weak = within_error(value, error)
+            depth = strength(value, heat.full) * (0.4 if weak else 1)
             colour = (
                 round(255 + (c - 255) * depth) for c in (_POSITIVE if value > 0 else _NEGATIVE)
             )
@@ -85,17 +124,3 @@ def _heat(e: Record, values: Any, errors: Any, words: Words) -> Text:
         line.append("]" * (i == e["end"] - 1) + " " * words.spaces[i])
     line.rstrip()
     return line
-
-
-def show_relations(rows: Iterable[Mapping[str, Any]]) -> Iterator[RenderableType]:
-    """Each sentence, then "agent | lemma | theme" for each of its relations."""
-    for _, document in groupby(rows, itemgetter("document")):
-        members = list(document)
-        if members[0]["id"] is not None:
-            yield Text(f"# {visible(members[0]['id'])}", style="dim")
-        for sentence, group in groupby(members, itemgetter("sentence")):
-            yield Text(visible(sentence), style="bold")
-            for row in group:
-                verb = " ".join(filter(None, [row["modal"], "NOT" * row["negated"], row["lemma"]]))
-                cells = (row["agent"] or "-", verb, row["theme"] or "-")
-                yield Padding(Text(visible(" | ".join(cells))), (0, 0, 0, 2), expand=False)

@@ -33,9 +33,16 @@ def phrase(words: list[str], start: int, end: int, edits: Mapping[int, str] | No
     return visible("".join(word + " " * space for word, space in pairs if word.strip()).rstrip())
 
 
-def strength(value: float) -> float:
+def shorten(text: str, width: int | None) -> str:
+    """Without its middle, since a span's edges say most."""
+    if width is None or len(text) <= width:
+        return text
+    return f"{text[: width // 2].rstrip()}…{text[len(text) - (width - 1) // 2 :].lstrip()}"
+
+
+def strength(value: float, full: float = 1.0) -> float:
     """Colour depth in [0, 1]. The square root keeps the many small scores apart."""
-    return min(abs(value), 1.0) ** 0.5
+    return min(abs(value) / full, 1.0) ** 0.5
 
 
 def within_error(value: float, error: float | None) -> bool:

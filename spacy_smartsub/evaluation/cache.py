@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..storage.files import write_text
+from ..storage.outputs import write_text
 
 # Raise this when a change to a method would make stored results differ from fresh ones.
 FORMAT = 4

@@ -40,7 +40,7 @@ class Remover:
             return mask(sentence, words, self.runner.mask_token)
         if self._fresh is None:
             settings = replace(_FRESH, scope=self.runner.settings.word_scope)
-            self._fresh = self.runner.chooser.substitutes(sentence, settings, "fresh")
+            self._fresh = self.runner.chooser.substitutes(sentence, settings, "drawn")
         edits = {i: self._fresh[i][0] for i in words if self._fresh[i]}
         return substitute(sentence, edits, articles=True)
 

@@ -11,6 +11,8 @@ from ..explainer.scoring.runner import Runner
 from ..explainer.scoring.task import Task
 from ..explainer.settings import Settings
 from ..explainer.substitution.language_model import load_language_model
+from ..explainer.substitution.suiting import NO_MODEL
+from ..text.sentences import Sentence
 from .bootstrap import estimate_mean
 from .correlation import spearman
 from .removal_tests import rank
@@ -19,10 +21,11 @@ JUDGE, EDITS = "FacebookAI/roberta-base", 4
 
 
 def check_methods(methods: Mapping[str, Settings]) -> None:
-    if any(
-        (settings.language_model or "").endswith("roberta-base") for settings in methods.values()
-    ):
-        raise SmartsubError(f"{JUDGE} makes the test's edits, so no method may use it.")
+    names = [settings.language_model for settings in methods.values()]
+    if any("roberta" in load_language_model(n).family for n in names if n and n != NO_MODEL):
+        raise SmartsubError(
+            f"{JUDGE} makes the test's edits, so no method may use one of its family."
+        )
 
 
 def reword(task: Task, runner: Runner) -> dict[str, Any]:
@@ -30,7 +33,7 @@ def reword(task: Task, runner: Runner) -> dict[str, Any]:
     edits that `changed` the prediction, and their mean `impact`.
     """
     places = runner.scored_words(task)
-    edits = load_language_model(JUDGE).likeliest(task.sentence, places, EDITS)
+    edits = load_language_model(JUDGE, exact=True).likeliest(task.sentence, places, EDITS)
     pairs = [(i, word) for i, words in edits.items() for word in words]
     variants = [substitute(task.sentence, {i: word}, articles=True) for i, word in pairs]
     effects = runner.measure([task], [variants])[0]
@@ -70,3 +73,20 @@ def summarise(
         }
         for name, (changed, correlation) in tables.items()
     }
+
+
+def is_natural(sentence: Sentence, changes: Sequence[Sequence[Any]]) -> bool:
+    """Whether each new word is among the judge's 200 likeliest for its place in the edited text."""
+    edits = dict(map(tuple, changes))
+    guesses = load_language_model(JUDGE, exact=True).guesses
+    edited = substitute(sentence, edits)
+    return all(word.lower() in guesses(edited, i) for i, word in edits.items())
+
+
+def judge_minimal_edits(
+    families: Sequence[str], edits: Sequence[tuple[Sentence, Sequence[Sequence[Any]] | None]]
+) -> dict[str, Any]:
+    """The share of predictions that have a minimal edit, and that have a natural one."""
+    natural = [bool(changes) and is_natural(sentence, changes or ()) for sentence, changes in edits]
+    has_one = [bool(changes) for _, changes in edits]
+    return {"edited": estimate_mean(families, has_one), "natural": estimate_mean(families, natural)}

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..errors import SmartsubError
+from ..explainer.methods.method import method_of
 from ..explainer.predictors.function import FunctionPredictor
 from ..explainer.predictors.protocol import Predictor
 from ..explainer.predictors.srl import SrlPredictor
@@ -50,7 +51,7 @@ def score_shortcuts(
         **{
             name: method
             for name, method in methods.items()
-            if method.definition.reads in (None, "attention")
+            if method_of(method).reads in (None, "attention")
         },
         **{name: name for name in CONTROLS},
     }

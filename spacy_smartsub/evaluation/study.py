@@ -17,10 +17,12 @@ from ..corpus.gold import gold_record
 from ..corpus.records import record_to_doc
 from ..errors import SmartsubError
 from ..explainer.digest import digest_pipeline
+from ..explainer.methods.method import method_of
 from ..explainer.pipe import Explainer
 from ..explainer.predictors.kinds import gold_reader
 from ..explainer.predictors.protocol import Case
 from ..explainer.scoring.engine import score_tasks
+from ..explainer.scoring.scores import Scores
 from ..explainer.scoring.task import Prediction, Task
 from ..explainer.settings import Settings
 from ..runtime.progress import Progress, silent
@@ -53,7 +55,13 @@ class Sample:
 
 def _is_studied(case: Case, prediction: Prediction) -> bool:
     """Predicates are given, so only their arguments are predictions."""
-    return not prediction.missed and not prediction.track.finds_predicates
+    is_status = prediction.track.unit and prediction.track.predicate
+    return not prediction.missed and not prediction.track.finds_predicates and not is_status
+
+
+def _changes(scores: Scores, row: int) -> list[tuple[int, str]] | None:
+    """None if no minimal edit was looked for."""
+    return sorted(scores.edits[row].changes.items()) if row in scores.edits else None
 
 
 class Study:
@@ -123,6 +131,7 @@ class Study:
                 "impact": scores.impact.tolist(),
                 "usefulness": scores.usefulness.tolist(),
                 "substitutes": scores.substitutes,
+                "edits": [_changes(scores, row) for row in range(len(scores.impact))],
                 "calls": runner.calls + 1,
                 "seconds": time.process_time() - start,
             }
@@ -138,13 +147,13 @@ class Study:
         predictions, calls = [], []
         self.runner.prepare([sample.task for sample in self.samples[:count]])
         for sample in self._each(count, f"Explaining: {name}"):
-            found = self.explain(sample, settings)
-            calls.append(found["calls"])
+            scored = self.explain(sample, settings)
+            calls.append(scored["calls"])
             rows = zip(
                 sample.subsets,
                 sample.task.brier_scores(),
-                found["impact"],
-                found["usefulness"],
+                scored["impact"],
+                scored["usefulness"],
                 strict=True,
             )
             predictions += [
@@ -214,20 +223,25 @@ class Study:
         for name, settings in methods.items():
             runs = [self.explain(sample, settings) for sample in self.samples[:count]]
             result[name] |= {k: float(np.mean([r[k] for r in runs])) for k in ("calls", "seconds")}
+            if settings.n_changes:
+                pairs = zip(self.samples, runs, strict=False)
+                edits = [(s.task.sentence, edit) for s, run in pairs for edit in run["edits"]]
+                result[name] |= rewording.judge_minimal_edits(families, edits)
         return result
 
     def stability(self, name: str, settings: Settings, count: int) -> dict[str, Any] | None:
         """Agreement with the next seed; None for a method that draws nothing."""
-        if not settings.definition.seeded:
+        if not method_of(settings).seeded:
             return None
         families: list[str] = []
         runs: tuple[list[np.ndarray], ...] = ([], [])
         shared = drawn = 0
         for sample in self._each(count, f"Another seed: {name}"):
-            pair = [self.explain(sample, replace(settings, seed=settings.seed + k)) for k in (0, 1)]
+            other = replace(settings, seed=settings.seed + 1, max_changes=0)
+            pair = [self.explain(sample, one) for one in (settings, other)]
             families += [sample.family] * len(sample.subsets)
-            for run, found in zip(runs, pair, strict=True):
-                run.extend(np.array(found["impact"]))
+            for run, scored in zip(runs, pair, strict=True):
+                run.extend(np.array(scored["impact"]))
             for a, b in zip(pair[0]["substitutes"], pair[1]["substitutes"], strict=True):
                 shared, drawn = shared + len(set(a) & set(b)), drawn + len(a)
         return {**score_stability(families, *runs), "shared": shared / drawn if drawn else None}

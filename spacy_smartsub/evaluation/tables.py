@@ -34,11 +34,11 @@ def cell(estimate: Result | None, *, percent: bool = False) -> str:
 
 
 def accuracy_tables(result: Result) -> str:
-    given, found = result["predicates_given"], result["end_to_end"]
+    given, from_text = result["predicates_given"], result["end_to_end"]
     names = {"argument": "Argument F1", "predicate": "Predicate F1", "sense": "Sense accuracy"}
-    rows = [(title, given.get(key), found[key]) for key, title in names.items()]
+    rows = [(title, given.get(key), from_text[key]) for key, title in names.items()]
     roles = sorted(given["roles"], key=lambda role: -given["roles"][role]["n"])
-    rows += [(f"{role} F1", given["roles"][role], found["roles"].get(role)) for role in roles]
+    rows += [(f"{role} F1", given["roles"][role], from_text["roles"].get(role)) for role in roles]
     return table(
         ["Measure", "Gold count", "Predicates given", "End to end"],
         (
@@ -74,6 +74,12 @@ def _edit_tables(result: Result) -> list[str]:
     return [
         f"Fluent edits of each span's top word, on {result['sentences']['edits']} sentences:",
         table([*header, "Model calls a sentence", "CPU seconds"], rows),
+        *(
+            f"{name} has a minimal edit for {cell(measured['edited'], percent=True)}% of the "
+            f"spans, and a natural one for {cell(measured['natural'], percent=True)}%."
+            for name, measured in edits.items()
+            if "edited" in measured
+        ),
     ]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 
-from ..huggingface.annotator import TransformersPipe
+from ..external.annotator import TransformersPipe
 from ..srl.component import SemanticRoleLabeller
 from .pipe import Explainer
 
@@ -31,7 +31,9 @@ def _parts(pipe: Any) -> Iterator[bytes]:
     if isinstance(pipe, SemanticRoleLabeller):
         yield json.dumps([pipe.label_data, pipe.domain, pipe.precision, pipe.descriptions]).encode()
     if isinstance(pipe, TransformersPipe):
-        tensors = pipe.classifier.module.state_dict().values()
+        yield json.dumps([pipe.external.name, pipe.classes, pipe.threshold]).encode()
+        module = getattr(getattr(pipe.external, "pipe", None), "model", None)
+        tensors = module.state_dict().values() if module else ()
         yield from (tensor.float().cpu().numpy().tobytes() for tensor in tensors)
     if isinstance(patterns := getattr(pipe, "patterns", None), list):
         yield json.dumps(patterns, sort_keys=True, default=str).encode()

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 from spacy.language import Language
@@ -15,8 +14,8 @@ from ..annotation.schema import Record
 from ..errors import SmartsubError, check_format
 from ..neural.turns import take_turn
 from ..runtime.batching import BATCH_WORDS, batch_in_order
-from ..runtime.callers import callers
 from ..storage.serialization import Parts, SavedAsParts
+from .methods.method import method_of
 from .predictors.kinds import make_predictor
 from .predictors.protocol import Case
 from .scoring.engine import count_variants, count_work, score_tasks
@@ -25,6 +24,7 @@ from .scoring.runner import Runner
 from .scoring.task import Prediction, Task
 from .selection import Selection
 from .settings import Settings
+from .sourcing import calling_pipeline
 from .substitution.encoders import blank_default_encoder
 from .substitution.source import Source
 from .substitution.table import CandidateTable
@@ -130,7 +130,7 @@ class Explainer(SavedAsParts, Pipe):
     def check(self) -> None:
         """Raise now what would otherwise fail every document: a wrong target, table or install."""
         runner = self.runner()
-        self.settings.definition.check(runner)
+        method_of(self.settings).check(runner)
 
     def runner(self, settings: Settings | None = None) -> Runner:
         """The target is looked up now, since the pipeline may have changed."""
@@ -162,20 +162,22 @@ class Explainer(SavedAsParts, Pipe):
         runner, settings = self.runner(), self.settings.to_dict()
         nested = [self.tasks(doc, runner, wanted) for doc in docs]
         for tasks in nested:
-            if reason := self.why_refused(tasks, runner):
+            # Counting exactly may need the tagger, so a rough bound comes first.
+            bound = [(task, count_variants(task, runner, every_word=True)) for task in tasks]
+            if self.why_refused(bound) and (
+                reason := self.why_refused([(t, count_variants(t, runner)) for t in tasks])
+            ):
                 raise SmartsubError(reason)
+        model = getattr(runner.predictor, "model_name", None)
         scores = score_tasks([task for tasks in nested for task in tasks], runner)
         return [
-            [r for task in tasks for r in make_records(task, next(scores), settings, self.target)]
+            [
+                r
+                for task in tasks
+                for r in make_records(task, next(scores), settings, self.target, model)
+            ]
             for tasks in nested
         ]
-
-    def _follow_caller(self) -> None:
-        """A component that a config sources must explain the target that it now stands beside."""
-        for nlp in callers(Language.__call__, Language.pipe):
-            if any(pipe is self for _, pipe in nlp.components):
-                self.nlp = self._source.nlp = nlp
-                return
 
     def _check_pipeline(self, docs: Sequence[Doc]) -> None:
         if any(doc.vocab is not self.nlp.vocab for doc in docs):
@@ -184,19 +186,16 @@ class Explainer(SavedAsParts, Pipe):
                 "that one's model. Add a new explainer with nlp.add_pipe instead of source=, "
                 "and make Docs with nlp.vocab."
             )
-        self._follow_caller()
+        self.nlp = self._source.nlp = calling_pipeline(self) or self.nlp
         names = self.nlp.pipe_names
         if {self.name, self.target} <= set(names) and names.index(self.target) > names.index(
             self.name
         ):
             raise SmartsubError(f"{self.name!r} must come after its target {self.target!r}.")
 
-    def why_refused(self, tasks: Sequence[Task], runner: Runner) -> str | None:
-        """tasks: those of one document."""
-        # Counting exactly may need the tagger, so a rough bound comes first.
-        if count_work(tasks, runner, every_word=True) <= self.max_variants:
-            return None
-        if (needed := count_work(tasks, runner)) <= self.max_variants:
+    def why_refused(self, plan: Sequence[tuple[Task, int]]) -> str | None:
+        """plan: that of one document."""
+        if (needed := count_work(plan)) <= self.max_variants:
             return None
         return (
             f"Explaining this document takes up to {needed:,} variants, past the limit of "
@@ -211,7 +210,7 @@ class Explainer(SavedAsParts, Pipe):
     def to_parts(self) -> dict[str, bytes]:
         """The table, and the default encoder if that chooses substitutes, for offline use."""
         parts, source = {}, self.source
-        needs_words = self.settings.definition.uses_table or self.settings.word_scope == "content"
+        needs_words = method_of(self.settings).uses_table or self.settings.word_scope == "content"
         if source.table is not None or (needs_words and self.nlp.lang == "en"):
             parts[_TABLE] = self.table.to_bytes()
             encoder = source.own_encoder()
@@ -233,9 +232,6 @@ class Explainer(SavedAsParts, Pipe):
         if _TABLE in saved:
             with parts.open(_TABLE) as data:
                 self.table = CandidateTable.from_bytes(data, f"{parts.where}/{_TABLE}")
-        if cfg["format"] == 1 and not self.settings.samples:
-            # Then, `smart` had one default for either scope.
-            self.settings = replace(self.settings, samples=self.settings.definition.content_samples)
         if any(name.startswith(_SPARE) for name in saved):
             self._source.spare = blank_default_encoder()
             self._source.spare.pipe.from_parts(parts.within(_SPARE))

@@ -2,14 +2,19 @@
 
 import inspect
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from .. import registry
 from ..errors import SmartsubError
 from ..runtime.signatures import Function, add_parameters
 
-if TYPE_CHECKING:
-    from .methods.method import Method
+
+class Defaults(Protocol):
+    """What a method gives the settings that are left to it."""
+
+    samples: int
+    scope: str
+    max_changes: int
 
 
 def _setting(default: Any, help: str, *choices: str) -> Any:
@@ -30,7 +35,10 @@ class Settings:
     relative: bool = _setting(False, "Score relative changes of probability.")
     mask_token: str | None = _setting(None, "What a masked word becomes. Default: the model's own.")
     backdrop: float = _setting(0.0, "For smart: rescore idle words with this share replaced.")
-    language_model: str | None = _setting(None, "For fluent: a masked language model's name.")
+    language_model: str | None = _setting(
+        None, "The masked language model that suggests words, or none."
+    )
+    max_changes: int | None = _setting(None, "The most words in a minimal edit; 0 looks for none.")
 
     def __post_init__(self) -> None:
         if self.method not in registry.methods:
@@ -44,6 +52,10 @@ class Settings:
                 )
         if self.samples is not None and not (isinstance(self.samples, int) and self.samples > 0):
             raise SmartsubError(f"samples must be a whole number above 0, not {self.samples!r}.")
+        if self.max_changes is not None and not (
+            isinstance(self.max_changes, int) and self.max_changes >= 0
+        ):
+            raise SmartsubError(f"max_changes must be a whole number, not {self.max_changes!r}.")
         if not isinstance(self.seed, int):
             raise SmartsubError(f"seed must be a whole number, not {self.seed!r}.")
         if not 0 <= self.backdrop < 1:
@@ -70,20 +82,28 @@ class Settings:
         return replace(self, method=name)
 
     @property
-    def definition(self) -> "Method":
+    def _defaults(self) -> Defaults:
         return registry.methods.get(self.method)
 
     @property
     def n_samples(self) -> int:
-        on_content = self.definition.content_samples if self.word_scope == "content" else None
-        return self.samples or on_content or self.definition.samples
+        return self.samples or self._defaults.samples
+
+    @property
+    def n_changes(self) -> int:
+        return self._defaults.max_changes if self.max_changes is None else self.max_changes
 
     @property
     def word_scope(self) -> str:
-        return self.scope or self.definition.scope
+        return self.scope or self._defaults.scope
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "scope": self.word_scope, "samples": self.n_samples}
+        return {
+            **asdict(self),
+            "scope": self.word_scope,
+            "samples": self.n_samples,
+            "max_changes": self.n_changes,
+        }
 
 
 def with_settings(function: Function) -> Function:

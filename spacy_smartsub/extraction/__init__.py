@@ -1,1 +1,1 @@
-"""Frames as rows that can be counted together: who does what to whom."""
+"""Frames as events, and two views of them that can be counted: relations and findings."""

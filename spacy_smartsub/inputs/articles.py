@@ -1,148 +1,124 @@
-"""PubMed's XML and JATS articles as clean prose, one record in memory at a time."""
+"""PubMed's XML and JATS articles, one record in memory at a time."""
 
-import re
 from collections.abc import Iterator
-from html.entities import html5
 from typing import Any
 
 from lxml import etree
 
 from .. import limits
-from ..corpus.formats.jsonl import Item, failed
-from ..corpus.formats.xml import PARSER_OPTIONS
+from ..corpus.formats.xml import PARSER_OPTIONS, text_of
 from ..errors import SmartsubError
 from ..storage.files import UTF16_MARKS
+from .entries import Entry, note
+from .formulas import tag_of
+from .markup import Prose
 
 _PUBMED = ("PubmedArticle", "PubmedBookArticle")
-_RECORDS = (*_PUBMED, "article")
-_ROOTS = (*_RECORDS, "PubmedArticleSet", "pmc-articleset", "articles", "OAI-PMH")
-_SKIPPED = frozenset(
-    "table-wrap table array disp-formula inline-formula math tex-math chem-struct-wrap ref-list "
-    "graphic media supplementary-material object-id label fn alt-text permissions code".split()
-)
-_BLOCKS = frozenset("p title sec list list-item def-item disp-quote caption abstract".split())
-# These may stand in the middle of a sentence, and are moved behind their paragraph.
-_FLOATS = ("fig", "fig-group", "boxed-text")
-_NUMBERS = re.compile(r"[\d\s,–-]+")
+_ARTICLES = (*_PUBMED, "article")
+_RECORDS = (*_ARTICLES, "DeleteCitation", "DeleteDocument", "error")
+_SETS = ("PubmedArticleSet", "PubmedBookArticleSet", "pmc-articleset", "articles", "OAI-PMH")
 _CHUNK = 1 << 16
 
 
-def read_articles(stream: Any, name: str, encoding: str | None = None) -> Iterator[Item]:
-    for element in _records(stream, name, encoding):
-        where = f"{name}, line {element.sourceline}"
-        try:
-            key, parts = _pubmed(element) if _tag(element) in _PUBMED else _jats(element)
-        except SmartsubError as error:
-            yield failed(where, str(error))
+def read_articles(stream: Any, name: str, encoding: str | None = None) -> Iterator[Entry]:
+    for number, element in enumerate(_records(stream, encoding), 1):
+        if isinstance(element, Entry):
+            yield element
             continue
-        blocks = (" ".join(block.split()) for part in parts for block in part.split("\0"))
-        if text := "\n\n".join(filter(None, blocks)):
-            yield Item(where, {**({"id": key} if key else {}), "text": text})
+        tag, place = tag_of(element), f"line {element.sourceline}, record {number}"
+        if tag.startswith("Delete"):
+            deleted = ", ".join(map(text_of, element))
+            note(f"{name}, {place}: PubMed has deleted {deleted}. Drop any rows with these ids.")
+        elif tag == "error":
+            yield Entry(place, problem=f"in place of an article, it says: {text_of(element)}")
         else:
-            yield failed(where, f"record {key} has no title, abstract or body.")
+            try:
+                key, prose = _pubmed(element, name) if tag in _PUBMED else _jats(element)
+            except SmartsubError as error:
+                yield Entry(place, problem=str(error))
+            else:
+                yield Entry.of(place, key, prose.record(), "has no title, abstract or body.")
 
 
-def _records(stream: Any, name: str, encoding: str | None) -> Iterator[Any]:
+def _records(stream: Any, encoding: str | None) -> Iterator[Any]:
+    """Each record's element. A broken file of one article gives an Entry that says so."""
     # An editor that saves UTF-16 leaves the declaration as it was.
     encoding = encoding or ("utf-16" if stream.peek(2)[:2] in UTF16_MARKS else None)
-    parser = etree.XMLPullParser(["start", "end"], encoding=encoding, **PARSER_OPTIONS)
-    root, size, chunk = None, 0, stream.read(_CHUNK).lstrip()
+    chunk = stream.read(_CHUNK).lstrip()
+    is_single = _root(chunk, encoding) in _ARTICLES
+    tags = [f"{{*}}{tag}" for tag in _RECORDS]
+    parser, size = etree.XMLPullParser(["end"], tag=tags, encoding=encoding, **PARSER_OPTIONS), 0
     while True:
-        broken = None
+        problem = None
         try:
             parser.feed(chunk) if chunk else parser.close()
         except etree.XMLSyntaxError as error:
-            broken = error
-        for event, element in parser.read_events():
-            if root is None:
-                root = _check_root(element, name)
-            if event == "end" and _tag(element) in _RECORDS:
-                yield element
-                size = 0
-                element.clear()
-                while element.getparent() is not None and element.getprevious() is not None:
-                    del element.getparent()[0]
-        if broken:
-            raise SmartsubError(
-                f"{name}, line {broken.lineno}: not well-formed XML ({broken.msg})."
-            )
-        if (size := size + len(chunk)) > limits.MAX_XML_BYTES:
-            raise SmartsubError(f"{name}: a record is past {limits.MAX_XML_BYTES:,} bytes.")
-        if not chunk:
+            problem = f"line {error.lineno}: not well-formed XML ({error.msg})."
+        for _, element in parser.read_events():
+            yield element
+            size = 0
+            element.clear()
+            while element.getparent() is not None and element.getprevious() is not None:
+                del element.getparent()[0]
+        if (size := size + len(chunk)) > limits.MAX_ARTICLE_BYTES:
+            problem = f"a record is past the limit of {limits.MAX_ARTICLE_BYTES:,} bytes."
+        if problem and not is_single:
+            raise SmartsubError(problem)
+        if problem:
+            yield Entry("article", problem=problem)
+        if problem or not chunk:
             return
         chunk = stream.read(_CHUNK)
 
 
-def _check_root(root: Any, name: str) -> Any:
+def _root(opening: bytes, encoding: str | None) -> str:
+    parser = etree.XMLPullParser(["start"], encoding=encoding, recover=True, **PARSER_OPTIONS)
+    parser.feed(opening)
+    root = next((element for _, element in parser.read_events()), None)
+    if root is None:
+        raise SmartsubError("it does not open as XML does.")
     dtd = root.getroottree().docinfo.internalDTD
     if dtd is not None and any(entity.content for entity in dtd.entities()):
-        raise SmartsubError(f"{name}: has XML entities, which are not read. Write them out.")
-    if _tag(root) not in _ROOTS:
+        raise SmartsubError("it has XML entities, which are not read. Write them out.")
+    if tag_of(root) not in (*_ARTICLES, *_SETS):
         raise SmartsubError(
-            f"{name}: XML with the root <{_tag(root)}> is neither PubMed's nor JATS. "
-            "`smartsub convert` reads annotated XML."
+            f"XML with the root <{tag_of(root)}> is neither PubMed's nor JATS. Export RIS or "
+            "PubTator in its place. `smartsub convert` reads annotated XML."
         )
-    return root
+    return tag_of(root)
 
 
-def _tag(element: Any) -> str:
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
-
-
-def _pubmed(record: Any) -> tuple[str, list[str]]:
+def _pubmed(record: Any, name: str) -> tuple[str, Prose]:
+    prose, pmid = Prose(), record.find(".//PMID")
+    version = "1" if pmid is None else pmid.get("Version", "1")
+    key = text_of(pmid) + f".{version}" * (version != "1")  # As PubMed writes a later version.
     title = next(record.iter("ArticleTitle"), next(record.iter("BookTitle"), None))
-    parts = [] if title is None else [_prose(title, [])]
-    for section in record.findall(".//Abstract/AbstractText") or record.iter("AbstractText"):
-        label = section.get("Label", "")
-        parts += [label * (label.upper() != "UNLABELLED"), _prose(section, [])]
-    return (record.findtext(".//PMID") or "").strip(), parts
+    if title is not None:
+        prose.add(title)
+    others = record.findall(".//OtherAbstract")
+    english = [other for other in others if other.get("Language", "eng") == "eng"]
+    abstracts = record.findall(".//Abstract") or english[:1]
+    if others and not abstracts:
+        language = others[0].get("Language")
+        note(f"{name}: {key} has an abstract only in the language {language!r}, which is left out.")
+    for section in (section for abstract in abstracts for section in abstract.iter("AbstractText")):
+        label = section.get("Label", "UNLABELLED")
+        heading = None if label.upper() in ("UNLABELLED", "") else label
+        if heading:
+            prose.add_heading(heading)
+        prose.add(section, heading)
+    return key, prose
 
 
-def _jats(article: Any) -> tuple[str, list[str]]:
-    meta = "{*}front/{*}article-meta/{*}"
-    ids = {
-        e.get("pub-id-type"): (e.text or "").strip() for e in article.findall(f"{meta}article-id")
-    }
-    paths = (
-        f"{meta}title-group/{{*}}article-title",
-        f"{meta}abstract",
-        "{*}body",
-        "{*}floats-group",
-    )
-    parts: list[str] = []
-    for element in (element for path in paths for element in article.findall(path)):
-        floats: list[str] = []
-        parts += [_prose(element, floats), *floats]
-    return next(filter(None, map(ids.get, ("pmid", "pmc", "pmcid", "doi"))), ""), parts
-
-
-def _prose(element: Any, floats: list[str]) -> str:
-    """An element's text, with NUL around each block. floats: gets the captions met on the way."""
-    text = element.text or ""
-    for child in element:
-        tag = _tag(child)
-        if child.tag is etree.Entity:  # The DTD that names it is never loaded.
-            if f"{child.name};" not in html5:
-                raise SmartsubError(f"the XML entity {child.text} is unknown. Write it out.")
-            text += html5[f"{child.name};"]
-        elif tag in _FLOATS:
-            floats.append(_prose(child, floats))
-        elif tag in _BLOCKS:
-            inner: list[str] = []
-            text += "\0".join(["", _prose(child, inner), *inner, ""])
-        elif _is_bare_citation(child, text):
-            # "cancer4,5" would become one word, so the numbers get brackets.
-            numbers = " ".join("".join(child.itertext()).split())
-            joined = re.sub(r"\]([,–-]?)\s*$", lambda match: match[1] or ",", text)
-            text = f"{joined}{numbers}]" if joined != text else f"{text.rstrip()} [{numbers}]"
-        elif tag not in _SKIPPED:
-            text += " " if tag == "break" else _prose(child, floats)
-        text += child.tail or ""
-    return text
-
-
-def _is_bare_citation(element: Any, before: str) -> bool:
-    cites = any(e.get("ref-type") == "bibr" for e in element.iter("{*}xref"))
-    if not cites or not _NUMBERS.fullmatch("".join(element.itertext())):
-        return False
-    return not re.search(r"[\[(][^\])]*$", before[-80:])
+def _jats(article: Any) -> tuple[str, Prose]:
+    prose, meta = Prose(), "{*}front/{*}article-meta/{*}"
+    ids = {e.get("pub-id-type"): text_of(e) for e in article.findall(f"{meta}article-id")}
+    for path, heading in (
+        (f"{meta}title-group/{{*}}article-title", None),
+        (f"{meta}abstract", "Abstract"),
+        ("{*}body", None),
+        ("{*}floats-group", None),
+    ):
+        for element in article.findall(path):
+            prose.add(element, heading)
+    return next(filter(None, map(ids.get, ("pmid", "pmc", "pmcid", "doi"))), ""), prose

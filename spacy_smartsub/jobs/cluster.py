@@ -1,9 +1,10 @@
-"""Explaining a corpus on a Dask cluster. Only the client reads the input and writes shards."""
+"""A pipeline over a corpus, on Dask. Only the client reads the input and writes shards."""
 
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,21 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import minibatch
 
-from ..api.pipelines import Job, explainers, read_for
-from ..corpus.formats.jsonl import Item
+from ..api.pipelines import PipelineSpec, explainers
+from ..api.processing import read_for
+from ..corpus.items import Item
 from ..errors import SmartsubError
 from ..explainer.digest import digest_pipeline
 from ..inputs.reading import InputOptions, input_files
 from ..runtime.extras import require
 from ..runtime.progress import Progress, silent
 from .shards import Shards, digest_files, digest_package
-from .worker import ShardResult, error_record, run_shard
+from .worker import ShardResult, Work, error_record, run_shard
+
+# Seconds between looks at whether the scheduler is still there.
+_PATIENCE = 2
+# A worker may also die of something else, so a lone document gets a second try.
+_TRIES = 2
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,13 @@ class Cluster:
 
     @contextmanager
     def connect(self, dask: Any) -> Iterator[Any]:
+        from dask import config
+
+        # A worker whose process dies is started again, and must not be given up on meanwhile.
+        # Dask would blame each task on it, so it retries nothing: `_run` finds the culprit.
+        settings = {"deploy.lost-worker-timeout": "30 days", "scheduler.allowed-failures": 0}
         with ExitStack() as stack:
+            stack.enter_context(config.set({f"distributed.{k}": v for k, v in settings.items()}))
             address = self.scheduler or stack.enter_context(
                 dask.LocalCluster(
                     n_workers=self.workers,
@@ -55,7 +68,17 @@ class Cluster:
                 client = stack.enter_context(dask.Client(address, set_as_default=False, timeout=15))
             except (OSError, ValueError) as error:
                 raise SmartsubError(f"No Dask scheduler answers at {address}: {error}") from error
-            yield client
+            try:
+                yield client
+            except (CancelledError, dask.comm.CommClosedError, _NoScheduler) as error:
+                raise SmartsubError(
+                    "The Dask scheduler went away. The finished shards are kept: start it again, "
+                    "and repeat the command."
+                ) from error
+
+
+class _NoScheduler(Exception):
+    pass
 
 
 @dataclass
@@ -67,13 +90,14 @@ class Summary:
     errors: int = 0
 
 
-def explain_corpus(
-    job: Job,
+def run_corpus(
+    spec: PipelineSpec,
     source: Path,
     output: Path,
     cluster: Cluster,
     *,
     shard_size: int,
+    product: str = "records",
     options: InputOptions | None = None,
     progress: Progress = silent,
 ) -> Summary:
@@ -83,7 +107,7 @@ def explain_corpus(
             f"{output}: lies inside the input, and would be read as input next time."
         )
     options = options or InputOptions()
-    files, nlp = input_files(source, options), job.load()
+    files, nlp = input_files(source, options), spec.load()
     if not all(file.is_file() for file in files):
         raise SmartsubError(
             f"{source}: a corpus run reads its input twice, so it needs real files."
@@ -95,6 +119,7 @@ def explain_corpus(
         "shard size": shard_size,
     }
     manifest |= {"package code": digest_package(), "input options": vars(options)}
+    manifest |= {"command": product}
     documents = read_for(nlp, source, options)
     del nlp
     summary = Summary()
@@ -107,11 +132,11 @@ def explain_corpus(
                 else:
                     yield number, items
 
-        results = _run(dask, cluster, (job, digest, cluster.threads), unfinished())
-        for number, (lines, errors) in progress(results, None, "Shards"):
-            shards.write(number, lines, errors)
-            summary.written += bool(lines)
-            summary.failed += not lines
+        results = _run(dask, cluster, Work(spec, product, digest, cluster.threads), unfinished())
+        for number, shard in progress(results, None, "Shards"):
+            shards.write(number, shard.lines if shard.done else None, shard.errors)
+            summary.written += bool(shard.done)
+            summary.failed += not shard.done
         shards.finish(summary.written + summary.skipped + summary.failed)
         summary.errors = shards.collect_errors()
     return summary
@@ -130,36 +155,57 @@ def _settings(nlp: Language) -> list[dict[str, Any]]:
 
 
 def _run(
-    dask: Any, cluster: Cluster, arguments: tuple[Any, ...], work: Iterator[tuple[int, list[Item]]]
+    dask: Any, cluster: Cluster, work: Work, shards: Iterator[tuple[int, list[Item]]]
 ) -> Iterator[tuple[int, ShardResult]]:
     """Keeps a few shards a worker in flight, so that memory does not grow with the corpus."""
-    upcoming = next(work, None)
+    upcoming = next(shards, None)
     if upcoming is None:
         return
     with cluster.connect(dask) as client:
 
         def submit(items: Sequence[Item]) -> Any:
-            return client.submit(run_shard, *arguments, _Opaque(items), pure=False)
+            return client.submit(run_shard, work, _Opaque(items), pure=False)
 
-        def alone(item: Item) -> ShardResult:
+        def first_of(futures: Sequence[Any]) -> Any:
+            while client.status == "running":
+                with suppress(TimeoutError):
+                    return dask.wait(futures, _PATIENCE, "FIRST_COMPLETED").done.pop()
+            raise _NoScheduler
+
+        def isolate(items: Sequence[Item], tries: int = _TRIES) -> ShardResult:
+            """Nothing else is in flight, so a worker's death is the fault of these items."""
             try:
-                return submit([item]).result()
+                return first_of([submit(items)]).result()
             except dask.KilledWorker:
-                return [], [error_record(item, "each worker that tried this document died.")]
+                if half := len(items) // 2:
+                    return isolate(items[:half]) + isolate(items[half:])
+                if tries > 1:
+                    return isolate(items, tries - 1)
+                reason = "each worker that tried this document died."
+                return ShardResult(errors=[error_record(items[0], reason)])
 
         pending: dict[Any, tuple[int, list[Item]]] = {}
+        suspects: list[tuple[int, list[Item]]] = []
         while upcoming is not None or pending:
-            while upcoming is not None and len(pending) < 2 * max(len(client.nthreads()), 1):
+            room = 0 if suspects else 2 * max(_count_workers(client), 1)
+            while upcoming is not None and len(pending) < room:
                 pending[submit(upcoming[1])] = upcoming
-                upcoming = next(work, None)
-            future = next(dask.as_completed(pending, loop=client.loop))
-            number, items = pending.pop(future)
+                upcoming = next(shards, None)
+            number, items = pending.pop(future := first_of(list(pending)))
             try:
                 yield number, future.result()
             except dask.KilledWorker:
-                # Dask has retried the shard on other workers, so a document in it may be to blame.
-                lines, errors = zip(*map(alone, items), strict=True)
-                yield number, (sum(lines, []), sum(errors, []))
+                suspects.append((number, items))
+            while suspects and not pending:
+                number, items = suspects.pop()
+                yield number, isolate(items)
+
+
+def _count_workers(client: Any) -> int:
+    try:
+        return len(client.nthreads())
+    except (OSError, AttributeError) as error:  # A client that has lost it has no `scheduler`.
+        raise _NoScheduler from error
 
 
 class _Opaque(list[Item]):

@@ -30,7 +30,7 @@ def estimate(explainers: list[Explainer], docs: Iterable[Doc]) -> Estimate:
         result.documents += 1
         for explainer, runner in runners:
             plan = explainer.plan(doc, runner)
-            result.refused += bool(explainer.why_refused([task for task, _ in plan], runner))
+            result.refused += bool(explainer.why_refused(plan))
             for task, count in plan:
                 result.variants, work = result.variants + count, work + count * variant_work(task)
                 if seconds < _TIMING_SECONDS:

@@ -11,9 +11,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..corpus.formats.jsonl import format_record
+from ..corpus.items import format_record
 from ..errors import SmartsubError, SmartsubWarning, check_format
-from ..storage.files import atomic, write_bytes, write_text
+from ..storage.outputs import open_binary, write_bytes, write_text
 
 FORMAT = 2
 ERRORS = "errors.jsonl"
@@ -126,14 +126,16 @@ class Shards:
     def finish(self, count: int) -> None:
         write_text(self.folder / _FINISHED, str(count))
 
-    def write(self, number: int, lines: Sequence[str], errors: Sequence[dict[str, Any]]) -> None:
-        """A shard in which every document failed is not done: the cause may be the machine's."""
+    def write(
+        self, number: int, lines: Sequence[str] | None, errors: Sequence[dict[str, Any]]
+    ) -> None:
+        """lines: None if every document failed. That is not done: the machine may be at fault."""
         own_errors = self.folder / ".errors" / self._path(number).name
         if errors:
             write_text(own_errors, "".join(map(format_record, errors)))
         else:
             own_errors.unlink(missing_ok=True)
-        if lines:
+        if lines is not None:
             data = "".join(lines).encode()
             checksum = hashlib.sha256(hashlib.sha256(data).digest()).hexdigest()
             write_text(self._checksum(number), checksum)
@@ -145,7 +147,7 @@ class Shards:
         if not files:
             (self.folder / ERRORS).unlink(missing_ok=True)
             return 0
-        with atomic(self.folder / ERRORS) as partial, partial.open("wb") as stream:
+        with open_binary(self.folder / ERRORS) as stream:
             for file in files:
                 data = file.read_bytes()
                 count += data.count(b"\n")

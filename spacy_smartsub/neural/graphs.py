@@ -4,6 +4,7 @@ The runtime's own dynamic quantisation takes one scale from the whole batch, so 
 would let each sentence's result depend on its neighbours. Here each row has its own scale.
 """
 
+import platform
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -22,7 +23,7 @@ RUNTIME = "com.microsoft"
 def quantise_columns(weight: Tensor) -> tuple[Tensor, Tensor]:
     """weight: (..., inputs, outputs). RETURNS: its int8 codes, and a scale for each output."""
     # Without VNNI, an x86 CPU's sums of products saturate at 16 bits, so weights get only 7.
-    is_x86 = "AVX" in torch.backends.cpu.get_cpu_capability()
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
     top = 63 if is_x86 and not torch.cpu._is_vnni_supported() else 127
     scales = weight.detach().abs().amax(dim=-2).clamp(min=1e-12) / top
     return (weight.detach() / scales.unsqueeze(-2)).round().to(torch.int8), scales
@@ -114,3 +115,13 @@ class Program:
     def __call__(self, **inputs: Tensor) -> Tensor:
         arrays = {name: tensor.numpy() for name, tensor in inputs.items()}
         return torch.from_numpy(self._session.run(None, arrays)[0])
+
+
+class Int8Linear(nn.Module):
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        graph = Graph()
+        self._program = graph.finish({"states": np.float32}, graph.linear("states", layer))
+
+    def forward(self, states: Tensor) -> Tensor:
+        return self._program(states=states.flatten(0, -2)).unflatten(0, states.shape[:-1])

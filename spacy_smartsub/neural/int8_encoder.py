@@ -1,4 +1,4 @@
-"""A BERT or RoBERTa encoder in int8.
+"""A BERT, RoBERTa or DistilBERT encoder in int8.
 
 Rounding to 8 bits would magnify the noise that padding adds. So the matrix products see no
 padding, and attention pads a sequence by an amount that its own length decides.
@@ -25,34 +25,51 @@ _STEP = 8
 _LEAST_GELU, _GELU_ZERO = -0.17, 16
 
 
+def can_round(module: Any) -> bool:
+    config = module.config
+    activation = getattr(config, "hidden_act", getattr(config, "activation", None))
+    return config.model_type in ("bert", "roberta", "distilbert") and activation == "gelu"
+
+
+def _blocks(module: Any) -> Iterator[tuple[Any, ...]]:
+    """Each layer's query, key and value; its two outputs with their norms; and its hidden layer."""
+    if module.config.model_type == "distilbert":
+        for layer in module.transformer.layer:
+            heads, feed = layer.attention, layer.ffn
+            outputs = (heads.out_lin, layer.sa_layer_norm), (feed.lin2, layer.output_layer_norm)
+            yield (heads.q_lin, heads.k_lin, heads.v_lin), *outputs, feed.lin1
+        return
+    for layer in module.encoder.layer:
+        heads, ends = layer.attention.self, (layer.attention.output, layer.output)
+        first, second = ((end.dense, end.LayerNorm) for end in ends)
+        yield (heads.query, heads.key, heads.value), first, second, layer.intermediate.dense
+
+
 def _export(module: Any) -> Program:
     """The layers, from embeddings (n_pieces, width) to the last states. See `_layout`."""
     graph, states, width = Graph(), "embeddings", module.config.hidden_size
     head_width = width // module.config.num_attention_heads
     sizes = measure_inputs(module)
 
-    def add(states: str, update: str, output: Any, **bounds: Any) -> str:
-        total = graph("Add", graph.linear(update, output.dense, **bounds), states)
-        norm = output.LayerNorm
+    def add(states: str, update: str, output: tuple[Any, Any], **bounds: Any) -> str:
+        dense, norm = output
+        total = graph("Add", graph.linear(update, dense, **bounds), states)
         return graph("LayerNormalization", total, norm.weight, norm.bias, epsilon=norm.eps)
 
     def pick(states: str, rows: str) -> str:
         return graph("Gather", graph("Reshape", states, [-1, head_width]), rows)
 
-    for layer in module.encoder.layer:
-        attention = layer.attention.self
-        parts = attention.query, attention.key, attention.value
-        product = graph.linear(states, *parts, sizes=sizes.get(attention.query))
+    for parts, after_attention, after_hidden, dense in _blocks(module):
+        product = graph.linear(states, *parts, sizes=sizes.get(parts[0]))
         queries, keys, values = (pick(product, rows) for rows in ("queries", "keys", "values"))
         scores = graph(
             "FusedMatMul", queries, keys, alpha=head_width**-0.5, transB=1, domain=RUNTIME
         )
         context = graph("MatMul", graph("Softmax", graph("Add", scores, "mask")), values)
         context = graph("Reshape", pick(context, "back"), [-1, width])
-        states = add(states, context, layer.attention.output)
-        dense = layer.intermediate.dense
+        states = add(states, context, after_attention)
         hidden = graph("Gelu", graph.linear(states, dense, sizes=sizes.get(dense)), domain=RUNTIME)
-        states = add(states, hidden, layer.output, least=_LEAST_GELU, zero=_GELU_ZERO)
+        states = add(states, hidden, after_hidden, least=_LEAST_GELU, zero=_GELU_ZERO)
     rows = dict.fromkeys(("queries", "keys", "values", "back"), np.int64)
     return graph.finish({"embeddings": np.float32, "mask": np.float32, **rows}, states)
 
@@ -78,22 +95,22 @@ def _layout(lengths: np.ndarray, padded: int, n_heads: int) -> dict[str, Tensor]
 
 
 class Int8Encoder(nn.Module):
-    """Stands in for the module of a spacy-transformers layer, for prediction only."""
+    """Stands in for a Hugging Face encoder, for prediction only."""
 
-    def __init__(self, layer: Any) -> None:
+    def __init__(self, module: Any) -> None:
         super().__init__()
-        module = layer.transformer
         self.config, self.device, self.embeddings = module.config, module.device, module.embeddings
-        self._shim = layer.layers[0].shims[0]
         self._layers = _export(module)
 
     @contextmanager
-    def installed(self) -> Iterator[None]:
-        original, self._shim._model = self._shim._model, self
+    def installed(self, layer: Any) -> Iterator[None]:
+        """In place of a spacy-transformers layer's own module."""
+        shim = layer.layers[0].shims[0]
+        original, shim._model = shim._model, self
         try:
             yield
         finally:
-            self._shim._model = original
+            shim._model = original
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor, **_: Tensor) -> Any:
         from transformers.modeling_outputs import BaseModelOutput

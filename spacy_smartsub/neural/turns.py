@@ -50,10 +50,14 @@ class _InTurn:
 
 
 def share_models(nlp: Language) -> None:
-    """Let the torch models of other components, which we run too, take their turns."""
+    """Let the torch models of other components take their turns too.
+
+    The explainer runs them on its variants while another thread's `nlp()` runs them on a Doc.
+    spaCy has no hook around a component's call, so their forward function is the only place.
+    """
     for _, pipe in nlp.components:
         model = getattr(pipe, "model", None)
         if isinstance(model, Model):
             node = find_transformer(model) or (model if model.shims else None)
             if node is not None and not isinstance(node._func, _InTurn):
-                node._func = _InTurn(node._func)
+                node.replace_callbacks(_InTurn(node._func), init=node.init)

@@ -9,9 +9,12 @@ DOMAINS = ("biomedical", "general")
 ACCURATE = FOLDER / "accurate"
 # The values of the setting `pretrained`, and where their weights lie.
 MODELS = {"biomedical": FOLDER, "general": FOLDER, "accurate": ACCURATE}
+# The masked language model whose words suit a text.
+LANGUAGE_MODEL = "distilbert/distilbert-base-uncased"
 CANDIDATES = "candidates.safetensors"
-# A difference means nothing on other weights, so the hub is asked for these commits.
+# Other weights would give other results, so the hub is asked for these commits.
 REVISIONS = {
+    LANGUAGE_MODEL: "12040accade4e8a0f71eabdb258fecc2e7e948be",
     BASE_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
 }

@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,21 +47,37 @@ def fetch_encoder(name: str, model_config: Any = None, **tokenizer_config: Any) 
     )
 
 
-def fetch_config(name: str) -> Any:
-    from transformers import AutoConfig
+def _from_pretrained(kind: str, name: str, **options: Any) -> Any:
+    """A cached copy needs no network. No model's own code is ever run."""
+    import transformers
 
-    failure: Exception | None = None
-    for cached_only in (True, False):
-        try:
-            return AutoConfig.from_pretrained(
-                name, local_files_only=cached_only, trust_remote_code=False
-            )
-        except Exception as error:
-            failure = error
-    raise SmartsubError(
-        f"Could not load the model {name!r}: no such folder, not on huggingface.co, or it needs "
-        f"code of its own, which is never run. Cause: {str(failure).strip().splitlines()[0]}"
-    ) from failure
+    options |= {"revision": REVISIONS.get(name), "trust_remote_code": False}
+    load = partial(getattr(transformers, kind).from_pretrained, name, **options)
+    with _quiet():
+        with suppress(Exception):  # The hub's client, its HTTP library and the readers all raise.
+            cached = load(local_files_only=True)
+            # Without its files, a tokeniser loads all the same, and is empty.
+            if kind != "AutoTokenizer" or _has_words(cached):
+                return cached
+        return load()
+
+
+def _has_words(tokenizer: Any) -> bool:
+    return len(tokenizer) > len(tokenizer.all_special_tokens)
+
+
+def _first_line(error: Exception) -> str:
+    return "".join(str(error).strip().splitlines()[:1])
+
+
+def fetch_config(name: str) -> Any:
+    try:
+        return _from_pretrained("AutoConfig", name)
+    except Exception as error:
+        raise SmartsubError(
+            f"Could not load the model {name!r}: no such folder, not on huggingface.co, or it "
+            f"needs code of its own, which is never run. Cause: {_first_line(error)}"
+        ) from error
 
 
 def fetch_model(
@@ -72,35 +89,20 @@ def fetch_model(
     model_config: Any = None,
     tokenizer_config: Any = None,
 ) -> tuple[Any, Any]:
-    """kind: a class of transformers, such as "AutoModel". No model's own code is ever run."""
-    import transformers
-
-    failure: Exception | None = None
-    for cached_only in (True, False):
-        source = {"revision": REVISIONS.get(name), "local_files_only": cached_only}
-        try:
-            with _quiet():
-                module, report = getattr(transformers, kind).from_pretrained(
-                    name,
-                    **{**(model_config or {}), **source, "trust_remote_code": False},
-                    dtype=torch.float32,
-                    output_loading_info=True,
-                )
-                tokenizer = transformers.AutoTokenizer.from_pretrained(
-                    name, **{**(tokenizer_config or {}), **source, "trust_remote_code": False}
-                )
-        except Exception as error:  # The hub's client, its HTTP library and the readers all raise.
-            failure = error
-            continue
-        if len(tokenizer) > len(tokenizer.all_special_tokens):
-            _check_weights(module, report["missing_keys"], f"The {what} {name!r}")
-            return tokenizer, module
-        failure = OSError("it has no vocabulary")
-    reason = str(failure).strip().splitlines()[:1]
-    raise SmartsubError(
-        f"Could not load the {what} {name!r}. The first run downloads it from huggingface.co. "
-        f"Connect to the network, or {advice}. Cause: {''.join(reason)}"
-    ) from failure
+    """kind: a class of transformers, such as "AutoModel". RETURNS: the tokeniser and the module."""
+    options = {**(model_config or {}), "dtype": torch.float32, "output_loading_info": True}
+    try:
+        module, report = _from_pretrained(kind, name, **options)
+        tokenizer = _from_pretrained("AutoTokenizer", name, **(tokenizer_config or {}))
+        if not _has_words(tokenizer):
+            raise OSError("it has no vocabulary")
+    except Exception as error:
+        raise SmartsubError(
+            f"Could not load the {what} {name!r}. The first run downloads it from huggingface.co. "
+            f"Connect to the network, or {advice}. Cause: {_first_line(error)}"
+        ) from error
+    _check_weights(module, report["missing_keys"], f"The {what} {name!r}")
+    return tokenizer, module
 
 
 @torch.no_grad()
@@ -129,10 +131,10 @@ def signature(tokenizer: Any, module: Any) -> dict[str, Any]:
 
 
 def check_signature(tokenizer: Any, module: Any, wanted: Mapping[str, Any], name: str) -> None:
-    found, differs = signature(tokenizer, module), ""
-    if (found["vocabulary"], found["pieces"]) != (wanted["vocabulary"], wanted["pieces"]):
+    own, differs = signature(tokenizer, module), ""
+    if (own["vocabulary"], own["pieces"]) != (wanted["vocabulary"], wanted["pieces"]):
         differs = "tokeniser"
-    elif not np.allclose(found["states"], wanted["states"], atol=_HALF_PRECISION):
+    elif not np.allclose(own["states"], wanted["states"], atol=_HALF_PRECISION):
         differs = "weights or config"
     if differs:
         raise SmartsubError(

@@ -1,6 +1,5 @@
 """Storing a tuned model in a few megabytes: the heads, and the encoder's quantised change."""
 
-import gzip
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -78,7 +77,7 @@ def pack(folder: Path, package: Package, *, bits: int) -> None:
         folder,
         {
             _WEIGHTS: safetensors.torch.save(_store(changes, bits) | _store(exact, 8)),
-            _CFG: gzip.compress(json.dumps(info).encode(), mtime=0),
+            _CFG: json.dumps(info).encode(),
         },
     )
 
@@ -89,7 +88,7 @@ def is_packed(folder: Path) -> bool:
 
 def read_description(folder: Path) -> dict[str, Any]:
     with Parts.from_disk(folder).open(_CFG) as data:
-        cfg = json.loads(gzip.decompress(data))
+        cfg = json.loads(data)
         check_format(cfg.get("packing"), FORMAT, str(folder / _CFG))
     return cfg
 

@@ -1,11 +1,10 @@
 """What each numbered role of each roleset is for, from the frame files' function tags."""
 
-import gzip
 import json
 from pathlib import Path
 
 from ..corpus.formats.frame_files import read_rolesets
-from ..storage.files import write_bytes
+from ..storage.outputs import write_text
 from .labels.usage import ENZYME
 
 
@@ -17,4 +16,4 @@ def write_functions(frame_files: Path, output: Path) -> None:
             if ENZYME.search(roleset.descriptions[f"ARG{number}"]):
                 tags[number] = "CAU"
         table[roleset.sense] = tags
-    write_bytes(output, gzip.compress(json.dumps(table, sort_keys=True).encode(), mtime=0))
+    write_text(output, json.dumps(table, sort_keys=True))

@@ -35,7 +35,7 @@ def build_shipped_table(
     within = {word for word, count in counts.items() if count >= 2}
     within |= {t.lower_ for doc in docs for t in doc if t.pos_ in ("PRON", "AUX")}
     encoder = next(iter(pipeline_encoders(nlp)))
-    return build_table(
+    table = build_table(
         docs,
         encoder,
         language="en",
@@ -45,3 +45,5 @@ def build_shipped_table(
         min_count=min_count,
         max_size=max_size,
     )
+    table.shipped = True
+    return table

@@ -3,7 +3,7 @@
 import math
 import shutil
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,18 +11,23 @@ from typing import Any
 
 import spacy
 from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.util import fix_random_seed, load_config
 from spacy.vocab import Vocab
 
 from .. import pretrained
 from ..annotation import roles
 from ..corpus.formats.docbin import read_docbin, write_docbin
+from ..corpus.formats.events import read_bionlp
 from ..corpus.formats.frame_files import read_rolesets
+from ..corpus.formats.trials import read_trials
 from ..errors import SmartsubError, SmartsubWarning
+from ..extraction import effect_model
 from ..pretrained.packing import is_packed
 from ..runtime.progress import Progress, silent
 from ..srl.component import SemanticRoleLabeller
 from ..srl.state import pack_pretrained
+from ..storage.outputs import write_bytes
 from ..text import splitting
 from .data.tree_sentences import TREEBANKS, Parsed, take_trees, treebank_sentences
 from .data.unlabelled import scored_prose
@@ -31,6 +36,7 @@ from .labels.lexicon import Lexicon
 from .labels.tree_labels import label_trees
 from .role_functions import write_functions
 from .shipped_table import build_shipped_table
+from .training.effects import train_effects
 from .training.lessons import Stage
 from .training.splitter import train_splitter
 from .training.stages import train_stage
@@ -69,6 +75,7 @@ class Recipe:
             "label-events": self.label_events,
             **{name: partial(self.train, name) for name in self.config["stages"]},
             "ship": self.ship,
+            "effects": self.learn_effects,
         }
         if step not in steps:
             raise SmartsubError(f"Unknown step {step!r}. Choose from {', '.join(steps)}.")
@@ -198,4 +205,23 @@ class Recipe:
         explainer: Any = nlp.add_pipe("smartsub_explainer")
         explainer.table = table
         nlp.to_disk(self.work / "pipeline")
+        return output
+
+    def learn_effects(self) -> Path:
+        """Train what `findings` knows, on the frames of the model that was shipped."""
+        nlp = spacy.blank("en")
+        srl: Any = nlp.add_pipe("srl")
+        srl.load_packed(self.work / "weights")
+
+        def labelled(name: str, items: Sequence[Any]) -> Iterator[tuple[Any, Doc]]:
+            items = items[:: math.ceil(1 / self.scale)]
+            if not (path := self.corpus / "effects" / f"{name}.spacy").exists():
+                docs = nlp.pipe(item.text for item in items)
+                write_docbin(path, self.progress(docs, len(items), name))
+            return zip(items, read_docbin(path, nlp.vocab), strict=True)
+
+        papers = list(read_bionlp(self.data / "bionlp", "train"))
+        trials = list(read_trials(self.data / "evidence-inference", "train"))
+        model = train_effects(papers, labelled("bionlp", papers), labelled("trials", trials))
+        write_bytes(output := self.work / "models" / effect_model.WEIGHTS.name, model.to_bytes())
         return output

@@ -30,6 +30,8 @@ class Batch:
 
     def __init__(self, head: Head, labels: Labels, flat: Tensor, texts: Sequence[Words]) -> None:
         self.head, self.labels, self.texts = head, labels, texts
+        # On Apple's GPU, Thinc's arrays stay on the CPU while torch's layers do not.
+        flat = flat.to(head.distance.weight.device)
         self.lengths = np.array([len(text.words) for text in texts])
         self.sizes = torch.tensor(self.lengths, device=flat.device)
         self.filled = torch.arange(int(self.lengths.max())).to(self.sizes) < self.sizes[:, None]

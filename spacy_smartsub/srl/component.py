@@ -16,7 +16,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Adam, Model, Optimizer
 
-from ..annotation.frames import Frame, write_frames
+from ..annotation.frames import STATED, Frame, read_frames, write_frames
 from ..annotation.roles import normalise_role
 from ..corpus.formats.frame_files import read_descriptions
 from ..errors import SmartsubError, SmartsubWarning
@@ -284,11 +284,14 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
             # Given no data, nlp.initialize() passes one example without annotation.
             if len(examples) <= 1 and not any(e.reference.spans for e in examples):
                 return
+        knew_status = self.schema.knows_status
         if labels is not None and not self.cfg["pretrained"]:
             self._set_schema(Labels.from_dict(labels))
         else:
             known: Any = srsly.read_json(aliases) if aliases else {}
             self._set_schema(self.schema.extend((e.reference for e in examples), known))
+        if self.schema.knows_status and not (knew_status or rehearse or labels):
+            _require_stated(example.reference for example in examples)
         if self.cfg["pretrained"]:
             state.grow_head(self.model, self.schema)
         else:
@@ -297,7 +300,7 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
         if rehearse:
             if not self.cfg["pretrained"]:
                 raise SmartsubError("rehearse = true needs pretrained weights to keep.")
-            self._rehearsal = self._make_rehearsal(self)
+            self._rehearsal = self._make_rehearsal(self, knew_status=knew_status)
             self._rehearsal.memorise_own_texts(self._nlp)
 
     def learn_labels(self, docs: Iterable[Doc]) -> None:
@@ -370,6 +373,15 @@ class SemanticRoleLabeller(SavedAsParts, TrainablePipe):
             if saved := json.loads(data):
                 self.descriptions, self._frame_files = saved, None
         return self
+
+
+def _require_stated(docs: Iterable[Doc]) -> None:
+    given = (frame for doc in docs for frame in read_frames(doc) if not frame.status_is_inferred)
+    if not any(frame.status == STATED for frame in given):
+        raise SmartsubError(
+            "Some training frames have a status, but none has 'stated', so the model would never "
+            "say it. A frame without a status counts as unknown: mark the stated ones too."
+        )
 
 
 def _warn_of_glued_stop(sentence: Sentence) -> None:

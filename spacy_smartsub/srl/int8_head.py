@@ -11,22 +11,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from ..neural.graphs import RUNTIME, Graph, quantise_columns
+from ..neural.graphs import RUNTIME, Graph, Int8Linear, quantise_columns
 from .network import BiLSTM, Head
 
 # An LSTM's inputs are near a standard deviation of 1, and are cut off here.
 _RANGE = 5.0
 _SIGNS = torch.tensor([1.0, -1.0])
-
-
-class _Linear(nn.Module):
-    def __init__(self, layer: nn.Linear) -> None:
-        super().__init__()
-        graph = Graph()
-        self._program = graph.finish({"states": np.float32}, graph.linear("states", layer))
-
-    def forward(self, states: Tensor) -> Tensor:
-        return self._program(states=states.flatten(0, -2)).unflatten(0, states.shape[:-1])
 
 
 class _BiLSTM(nn.Module):
@@ -78,5 +68,5 @@ def int8_head(head: Head) -> Head:
         if isinstance(layer, BiLSTM):
             copy.set_submodule(name, _BiLSTM(layer))
         elif isinstance(layer, nn.Linear) and layer is not head.parser:
-            copy.set_submodule(name, _Linear(layer))
+            copy.set_submodule(name, Int8Linear(layer))
     return copy

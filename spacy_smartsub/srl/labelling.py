@@ -97,11 +97,20 @@ def label_sentences(
 
 def find_queries(reading: Reading, labels: Labels, domain: str) -> list[Query]:
     """The predicates that the model finds by itself, each with its roleset."""
-    predicates = [
-        _Predicate(i, start, end)
+    places = [
+        (i, start, end)
         for i, (_, tags) in enumerate(reading.predicates())
         for _, start, end in PREDICATE_TAGS.spans(tags)
     ]
+    return choose_queries(places, reading, labels, domain)
+
+
+def choose_queries(
+    places: Sequence[tuple[int, int, int]], reading: Reading, labels: Labels, domain: str
+) -> list[Query]:
+    """The roleset that the model picks for each (sentence, start, end)."""
+    if not (predicates := [_Predicate(*place) for place in places]):
+        return []
     return _choose_senses(predicates, reading, labels, domain)[0]
 
 

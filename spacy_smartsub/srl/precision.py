@@ -66,7 +66,7 @@ class Int8Copies:
         from .int8_head import int8_head
 
         layer, tokenising = find_transformer(tok2vec), Lock()
-        encoder = self._get("encoder", layer.transformer, partial(Int8Encoder, layer))
+        encoder = self._get("encoder", layer.transformer, partial(Int8Encoder, layer.transformer))
         head = self._get("head", head, partial(int8_head, head))
 
         def directly(sentences: Sequence[Words]) -> Any:
@@ -78,7 +78,7 @@ class Int8Copies:
             return Reader(head, labels, directly, is_shareable=True)
 
         def installed(sentences: Sequence[Words]) -> Any:
-            with encoder.installed():
+            with encoder.installed(layer):
                 return through_thinc(sentences)
 
         return Reader(head, labels, installed)

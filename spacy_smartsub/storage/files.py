@@ -1,19 +1,16 @@
-"""Reading text files as people save them, and writing files all at once or not at all."""
+"""Reading files as people save them."""
 
 import bz2
 import codecs
-import errno
 import gzip
 import io
 import lzma
-import os
 import re
-import shutil
 import sys
-import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -21,17 +18,30 @@ from .. import limits
 from ..errors import SmartsubError
 
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+STANDARD_STREAM = Path("-")
+# For each ending: what unpacks a binary stream, and what packs one.
+COMPRESSED: dict[str, tuple[Any, Any]] = {
+    # Without a name and a time, the same data gives the same file.
+    ".gz": (gzip.open, lambda stream: gzip.GzipFile("", "wb", fileobj=stream, mtime=0)),
+    ".bz2": (bz2.open, partial(bz2.open, mode="wb")),
+    ".xz": (lzma.open, partial(lzma.open, mode="wb")),
+}
 # With errors="surrogateescape" a byte that is not UTF-8 becomes a lone surrogate.
 _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
+NOT_TEXT = (
+    "this is not UTF-8 text. The file may be Windows-1252, UTF-16 without a byte-order mark, or "
+    "binary. Save it as UTF-8, or name its --encoding."
+)
 
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[Any]:
     """A stream with `peek`, unpacked if the name ends as a compressed file's does."""
     try:
-        with COMPRESSED.get(path.suffix.lower(), open)(path, "rb") as stream:
-            yield stream
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else path.open("rb") as raw:
+            unpack, _ = COMPRESSED.get(path.suffix.lower(), (nullcontext, None))
+            with unpack(raw) as stream:
+                yield stream
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise SmartsubError(f"{path}: cannot be read ({cause}).") from error
@@ -47,45 +57,54 @@ def default_encoding(stream: Any) -> str:
     return "utf-16" if stream.peek(2)[:2] in UTF16_MARKS else "utf-8-sig"
 
 
-def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[str, str]]:
-    with open_bytes(path) as stream:
-        yield from decode_lines(stream, str(path), encoding)
+def is_text(text: str) -> bool:
+    """False if it holds bytes that its encoding could not read."""
+    return not _NOT_TEXT.search(text)
 
 
-def decode_lines(stream: Any, name: str, encoding: str | None = None) -> Iterator[tuple[str, str]]:
-    """Yield ("name, line N", line), by default from UTF-8 or UTF-16. Lines end in "\\n"."""
-    number, encoding = 0, encoding or default_encoding(stream)
-    text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+@contextmanager
+def decoding(stream: Any, encoding: str | None = None) -> Iterator[TextIO]:
+    """By default from UTF-8 or UTF-16. Bad bytes are kept, so that `is_text` can find them."""
+    text = io.TextIOWrapper(stream, encoding or default_encoding(stream), errors="surrogateescape")
     try:
-        while line := text.readline(limits.MAX_LINE_CHARACTERS + 1):
-            number += 1
-            where = f"{name}, line {number}"
-            _check_line(line, where)
-            # Files joined with `cat` keep a byte-order mark at each seam.
-            yield where, line.removeprefix("\ufeff")
+        yield text
     except UnicodeError as error:
-        raise SmartsubError(
-            f"{name}, after line {number}: broken {encoding.upper()} ({error})."
-        ) from error
+        raise SmartsubError(f"broken {text.encoding.upper()} ({error}).") from error
+    finally:
+        if not text.closed:
+            text.detach()  # Or it would close the stream, which may be standard input.
 
 
-def _check_line(line: str, where: str) -> None:
-    if len(line) > limits.MAX_LINE_CHARACTERS:
-        raise SmartsubError(
-            f"{where}: longer than the limit of {limits.MAX_LINE_CHARACTERS:,} characters."
-        )
-    if _NOT_TEXT.search(line):
-        raise SmartsubError(
-            f"{where}: this is not UTF-8 text. The file may be Windows-1252, UTF-16 without a "
-            "byte-order mark, or binary. Save it as UTF-8, or name its --encoding."
-        )
+def numbered_lines(text: TextIO, limit: int) -> Iterator[tuple[int, str]]:
+    """Lines end in "\\n"."""
+    for number, line in enumerate(iter(lambda: text.readline(limit + 1), ""), 1):
+        if len(line) > limit:
+            raise SmartsubError(f"line {number}: longer than the limit of {limit:,} characters.")
+        # Files joined with `cat` keep a byte-order mark at each seam.
+        yield number, line.removeprefix("\ufeff")
+
+
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[str, str]]:
+    """Yield ("path, line N", line), from a file in which every line must be sound."""
+    with open_bytes(path) as stream:
+        try:
+            with decoding(stream, encoding) as text:
+                for number, line in numbered_lines(text, limits.MAX_LINE_CHARACTERS):
+                    if not is_text(line):
+                        raise SmartsubError(f"line {number}: {NOT_TEXT}")
+                    yield f"{path}, line {number}", line
+        except SmartsubError as error:
+            raise SmartsubError(f"{path}, {error}") from error
 
 
 def read_bytes(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise SmartsubError(f"{path}: cannot be read ({error.strerror}).") from error
+    """Unpacked, if the name ends as a compressed file's does."""
+    limit = limits.MAX_UNPACKED_BYTES if path.suffix.lower() in COMPRESSED else None
+    with open_bytes(path) as stream:
+        data = stream.read(limit)
+        if stream.read(1):
+            raise SmartsubError(f"{path}: unpacks to more than {limit:,} bytes. Unpack it first.")
+    return data
 
 
 def list_files(path: Path, *patterns: str) -> list[Path]:
@@ -94,72 +113,13 @@ def list_files(path: Path, *patterns: str) -> list[Path]:
         raise SmartsubError(f"{path}: no such file or folder.")
     if not path.is_dir():
         return [path]
-    found = sorted(
+    files = sorted(
         file
         for file in path.rglob("*")
         if file.is_file()
         and any(Path(file.name.lower()).match(pattern) for pattern in patterns)
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
     )
-    if not found:
+    if not files:
         raise SmartsubError(f"{path}: the folder has no {' or '.join(patterns)} file.")
-    return found
-
-
-@contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which replaces `path` only if the block succeeds."""
-    if path.is_dir():
-        raise SmartsubError(f"{path}: is a folder. Name a file to write.")
-    if path.exists() and not path.is_file():
-        yield path  # /dev/stdout or a pipe must not be replaced.
-        return
-    path = path.resolve()
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.touch()
-    except OSError as error:
-        raise SmartsubError(f"{path}: cannot be written ({error.strerror}).") from error
-    try:
-        yield partial
-        with partial.open("rb+") as written:
-            os.fsync(written.fileno())
-        if path.exists():
-            shutil.copymode(path, partial)
-        partial.replace(path)
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        raise SmartsubError(f"{path}: cannot be written ({error.strerror}).") from error
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-@contextmanager
-def open_output(path: Path | None) -> Iterator[TextIO]:
-    if path is None or str(path) == "-":
-        yield sys.stdout
-        return
-    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
-        yield stream
-
-
-def write_bytes(path: Path, data: bytes) -> None:
-    with atomic(path) as partial:
-        partial.write_bytes(data)
-
-
-def write_text(path: Path, text: str) -> None:
-    write_bytes(path, text.encode("utf-8"))
-
-
-def refuse_overwrite(output: Path | None, *inputs: Path | None) -> None:
-    """Stop a command whose output would replace one of its inputs."""
-    if output is None or not output.is_file():
-        return
-    for source in inputs:
-        if source is None or not source.exists():
-            continue
-        if output.samefile(source) or source.resolve() in output.resolve().parents:
-            raise SmartsubError(f"{output}: is part of the input. Choose another output.")
+    return files

@@ -8,7 +8,8 @@ from typing import Self
 import srsly
 
 from ..errors import SmartsubError
-from .files import read_bytes, write_bytes
+from .files import read_bytes
+from .outputs import write_bytes
 
 
 class Parts:

@@ -9,13 +9,11 @@ import safetensors.torch
 import srsly
 import torch
 from spacy.language import Language
-from spacy.pipeline import MultiLabel_TextCategorizer
 from spacy.tokens import Doc
 from thinc.api import Model, PyTorchShim, get_torch_default_device, torch2xp, xp2torch
 
 from ..errors import SmartsubError, check_format
 from ..pretrained.hub import fetch_encoder
-from ..runtime.callers import callers
 from .classifier import ATTENTIONS, ENCODERS, SCALINGS, Classifier, Spec
 
 FORMAT = 2
@@ -58,7 +56,12 @@ class _Shim(PyTorchShim):
 
 
 def build_tasc(
-    *, embeddings: str | None, initial_score: float, n_classes: int | None, **sizes: Any
+    *,
+    embeddings: str | None,
+    initial_score: float,
+    n_classes: int | None,
+    exclusive_classes: bool,
+    **sizes: Any,
 ) -> Model:
     for name, choices in (("scaling", SCALINGS), ("attention", ATTENTIONS), ("encoder", ENCODERS)):
         if sizes[name] not in choices:
@@ -77,7 +80,7 @@ def build_tasc(
             "embeddings": embeddings,
             "initial_score": initial_score,
             "sizes": sizes,
-            "multi_label": False,
+            "multi_label": not exclusive_classes,
         },
     )
 
@@ -86,7 +89,7 @@ def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
     if Y is not None and not model.has_dim("nO"):
         model.set_dim("nO", Y.shape[1])
     sizes = {**model.attrs["sizes"], "n_classes": model.get_dim("nO"), "leading_space": True}
-    sizes["multi_label"] = any(True for _ in callers(MultiLabel_TextCategorizer.initialize))
+    sizes["multi_label"] = model.attrs["multi_label"]
     if model.attrs["embeddings"] is None:
         network = Classifier(Spec(**sizes))
     else:
@@ -110,6 +113,8 @@ def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[Any, Ca
 
     def backprop(gradient: Any) -> list[Doc]:
         # textcat passes probabilities minus truth, which is cross-entropy's gradient at the logits.
+        if not get_network(model).spec.multi_label:
+            _require_one_class(xp2torch(gradient))
         logits.backward(xp2torch(gradient).to(logits))
         return list(docs)
 
@@ -117,6 +122,15 @@ def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[Any, Ca
     return torch2xp(
         final.sigmoid() if get_network(model).spec.multi_label else final.softmax(-1)
     ), backprop
+
+
+def _require_one_class(gradient: torch.Tensor) -> None:
+    """A softmax sums to 1, so the gradient sums to 0 only for a text with one class."""
+    if (gradient.sum(-1).abs() > 0.999).any():
+        raise SmartsubError(
+            "A training text has no class or several, and this TaSc model picks one. For "
+            "textcat_multilabel, set `exclusive_classes = false` in the model's config."
+        )
 
 
 def _words(doc: Doc) -> list[str]:
@@ -141,8 +155,10 @@ def rank_words(model: Model, doc: Doc) -> dict[str, np.ndarray]:
     with torch.enable_grad():
         logits = network.classify(alpha.requires_grad_(), scaled)
         (gradient,) = torch.autograd.grad(logits.max(), alpha)
-    found = {"alpha": alpha, "grad": gradient, "alpha_grad": alpha * gradient}
-    return {name: tensor.detach()[0, : len(words)].cpu().numpy() for name, tensor in found.items()}
+    rankings = {"alpha": alpha, "grad": gradient, "alpha_grad": alpha * gradient}
+    return {
+        name: tensor.detach()[0, : len(words)].cpu().numpy() for name, tensor in rankings.items()
+    }
 
 
 @torch.no_grad()

@@ -1,6 +1,6 @@
 """Corrections: the frames that a user wants in a text, and the words that should have none."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,12 +20,13 @@ from ..annotation.frames import (
     write_frames,
 )
 from ..corpus.examples import copy_tokens
-from ..corpus.fields import get, locate_span
-from ..corpus.formats.jsonl import Item
+from ..corpus.items import Item
+from ..corpus.locating import locate_span
+from ..corpus.record_schema import GivenFrame, InputRecord, Located, parse
 from ..corpus.records import record_to_doc
 from ..errors import SmartsubError
 from ..text.sentences import set_sentence_starts
-from .comparing import same_frame, spans_of
+from .comparing import agrees, spans_of
 
 _WAYS = (("start", "end"), ("start_char", "end_char"), ("text",))
 
@@ -41,11 +42,11 @@ class Correction:
     def not_predicates(self) -> list[Span]:
         return list(self.doc.spans[NOT_PREDICATES_KEY])
 
-    def check(self, found: Sequence[Frame]) -> Iterator[tuple[Span, bool]]:
+    def check(self, frames: Sequence[Frame]) -> Iterator[tuple[Span, bool]]:
         """Each corrected word, and whether a model's frames now have it right."""
         for wanted in read_frames(self.doc):
-            yield wanted.predicate, any(same_frame(wanted, frame) for frame in found)
-        taken = {token.i for frame in found for token in frame.predicate}
+            yield wanted.predicate, any(agrees(frame, wanted) for frame in frames)
+        taken = {token.i for frame in frames for token in frame.predicate}
         for span in self.not_predicates:
             yield span, not any(token.i in taken for token in span)
 
@@ -59,15 +60,15 @@ def read_correction(item: Item, nlp: Language) -> Correction:
         old = read_frames(before)
         is_edited = record.get("gold") is None and record.get("frames") is not None
         if is_edited:
-            frames = [_settle(frame, before, old) for frame in get(record, "frames", list)]
+            edited = parse(InputRecord, {"gold": record["frames"]}).gold or ()
+            frames = [_settle_frame(frame, before, old).model_dump() for frame in edited]
             words = [token.text for token in before]
             record = {**record, "gold": frames, "gold_complete": True, "words": words}
         elif record.get("gold") is None and record.get("not_predicates") is None:
             raise SmartsubError("holds no 'gold', 'not_predicates' or 'frames'.")
         doc = record_to_doc(record, nlp)
-        wanted = _with_rolesets(
-            read_frames(doc, key=GOLD_KEY), record.get("gold") or (), before, nlp
-        )
+        given = parse(InputRecord, record).gold or []
+        wanted = _with_rolesets(read_frames(doc, key=GOLD_KEY), given, before, nlp)
         for frame in wanted:
             if overlap := find_overlap(frame):
                 raise SmartsubError(
@@ -81,9 +82,7 @@ def read_correction(item: Item, nlp: Language) -> Correction:
         gone = (f.predicate for f in old if not any(token.i in taken for token in f.predicate))
         idle += [doc[span.start : span.end] for span in gone]
     if is_edited:
-        wanted = [
-            f for f in wanted if not any(same_frame(f, o) and f.sense == o.sense for o in old)
-        ]
+        wanted = [f for f in wanted if not any(agrees(o, f) and f.sense == o.sense for o in old)]
     write_frames(doc, wanted)
     set_complete(doc, False)
     doc.spans[NOT_PREDICATES_KEY] = idle
@@ -93,7 +92,7 @@ def read_correction(item: Item, nlp: Language) -> Correction:
 
 
 def _with_rolesets(
-    frames: list[Frame], given: Sequence[Mapping[str, Any]], before: Doc, nlp: Language
+    frames: list[Frame], given: Sequence[GivenFrame], before: Doc, nlp: Language
 ) -> list[Frame]:
     """Where the user named no roleset, the role numbers are those of the one the model picks."""
     doc = copy_tokens(before)
@@ -102,7 +101,7 @@ def _with_rolesets(
             doc,
             f.predicate.start,
             f.predicate.end,
-            kb_id=f"{item.get('inventory') or ''}:{f.sense or ''}",
+            kb_id=f"{item.inventory or ''}:{f.sense or ''}",
         )
         for f, item in zip(frames, given, strict=True)
     ]
@@ -113,20 +112,26 @@ def _with_rolesets(
     ]
 
 
-def _settle(item: Any, doc: Doc, old: Sequence[Frame]) -> dict[str, Any]:
+def _settle_frame(item: GivenFrame, doc: Doc, old: Sequence[Frame]) -> GivenFrame:
+    arguments = [a.moved(*_settle(a, a.role, doc, old)) for a in item.arguments or ()]
+    moved = item.moved(*_settle(item, "a predicate", doc, old))
+    # A status that the user changed is theirs, even where the model had only inferred one.
+    is_inferred = item.status_is_inferred and any(
+        (frame.predicate.start, frame.status) == (moved.start, item.status) for frame in old
+    )
+    return moved.model_copy(update={"arguments": arguments, "status_is_inferred": is_inferred})
+
+
+def _settle(item: Located, label: str, doc: Doc, old: Sequence[Frame]) -> tuple[int, int]:
     """A labelled span has its words and two kinds of offset. The user may have edited only one."""
-    places = set()
-    label = get(item, "role", str) or "a predicate"
-    for keys in (keys for keys in _WAYS if item.get(keys[0]) is not None):
+    places, text, tokens = set(), item.text, range(len(doc))
+    for keys in _WAYS:
         with suppress(SmartsubError):
-            places.add(
-                locate_span({key: item.get(key) for key in keys}, label, doc, range(len(doc)))
-            )
-    text = item.get("text")
+            places.add(locate_span(item.only(*keys), label, doc, tokens))
     if text is not None and not any(
-        "".join(doc[a:b].text.split()) == "".join(str(text).split()) for a, b in places
+        "".join(doc[a:b].text.split()) == "".join(text.split()) for a, b in places
     ):
-        locate_span({"text": text}, label, doc, range(len(doc)))  # Says why its words will not do.
+        locate_span(item.only("text"), label, doc, tokens)  # Says why its words will not do.
     if len(places) > 1:
         stale = {(span.start, span.end) for frame in old for span in spans_of(frame)}
         places = places - stale or places
@@ -134,6 +139,23 @@ def _settle(item: Any, doc: Doc, old: Sequence[Frame]) -> dict[str, Any]:
         raise SmartsubError(
             f"the words and offsets of {label} {text!r} disagree. Keep only its 'text'."
         )
-    settled = {key: item.get(key) for key in ("role", "sense", "inventory")}
-    settled["arguments"] = [_settle(part, doc, old) for part in get(item, "arguments", list) or ()]
-    return settled | dict(zip(("start", "end"), places.pop(), strict=True))
+    return places.pop()
+
+
+def refuse_clashes(corrections: Sequence[Correction]) -> None:
+    """Two that want different things of one word in one sentence could never both be learned."""
+    seen: dict[tuple[tuple[str, ...], int], tuple[str, Any]] = {}
+    for correction in corrections:
+        wishes: list[tuple[Span, Frame | None]] = [(s, None) for s in correction.not_predicates]
+        wishes += [(frame.predicate, frame) for frame in read_frames(correction.doc)]
+        for word, frame in wishes:
+            context = word.sent if word.doc.has_annotation("SENT_START") else word.doc[:]
+            start = context.start
+            spans = frame and {(s.label_, s.start - start, s.end - start) for s in spans_of(frame)}
+            status = None if frame is None or frame.status_is_inferred else frame.status
+            key = tuple(context.text.split()), word.end - start
+            where, (other, other_status) = seen.setdefault(key, (correction.where, (spans, status)))
+            if spans != other or (status and other_status and status != other_status):
+                raise SmartsubError(
+                    f"{correction.where}: contradicts {where} about {word.text!r}. Keep one."
+                )

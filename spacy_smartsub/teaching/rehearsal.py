@@ -7,7 +7,7 @@ head learns the new sentences beside others, on which its own old probabilities 
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -49,16 +49,24 @@ class Encoded:
 
 
 class Rehearsal:
-    """before: the model to stay like. By default it is `srl` as it is now."""
+    """before: the model to stay like. By default it is `srl` as it is now.
+    knew_status: False if it had not learned status before its labels grew. Its inferred statuses
+    are then the ones to keep.
+    """
 
     def __init__(
-        self, srl: SemanticRoleLabeller, before: SemanticRoleLabeller | None = None
+        self,
+        srl: SemanticRoleLabeller,
+        before: SemanticRoleLabeller | None = None,
+        *,
+        knew_status: bool = True,
     ) -> None:
         if find_listeners(srl.model):
             raise SmartsubError("Only an srl with an encoder of its own can rehearse.")
         self.head, self.old = srl.head, before.head if before else deepcopy(srl.head)
         self._tok2vec, self._old_tok2vec = srl.tok2vec, (before or srl).tok2vec
-        self._labels, self._old_labels = srl.schema, (before or srl).schema
+        self._labels, self._old_labels = srl.schema, copy((before or srl).schema)
+        self._old_labels.knows_status &= knew_status
         self._vocab, self._domain = srl.vocab, srl.domain
         self._batches: list[list[Encoded]] = []
         self._queue: list[list[Encoded]] = []

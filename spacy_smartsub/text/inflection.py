@@ -1,10 +1,12 @@
 """English dictionary forms, from lemminflect."""
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 from threading import Lock
 from typing import Any
 
+from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.tokens import Token
 
 _IMPORTING = Lock()
@@ -93,10 +95,30 @@ def predicate_lemma(word: str, sense: str | None) -> str:
         lemma = known[0]
     elif word.endswith(("ion", "ions")):
         lemma = next(iter(verbs_behind(word.removesuffix("s"))), word.removesuffix("s"))
-    elif word.endswith(("ed", "ing", "s")):
+    elif word.endswith("ses") and word[:-3].endswith(("ly", "o", "ne", "sta", "the")):
+        lemma = f"{word[:-2]}is"
+    elif word.endswith(("ed", "ing", "s")) and not word.endswith(("is", "us", "ss")):
         lemma = next(iter(_lemminflect().getLemma(word, "VERB")), word)
     else:
         lemma = word
     american = re.sub("(?<![cv])(?<!pr)([iy])se$", r"\1ze", lemma)
     is_variant = dictionary_lemmas(american) or not dictionary_lemmas(lemma)
     return american if is_variant and len(lemma) > 6 else lemma
+
+
+def looks_foreign(text: str) -> bool:
+    """By its letters, or by how few of its words are English. Biomedical text has some of each."""
+    text = unicodedata.normalize("NFKC", text[:2000])
+    letters = [char for char in text if char.isalpha()]
+    foreign = sum(not char.isascii() for char in letters)
+    if foreign >= 2 and foreign > 0.15 * len(letters):
+        return True
+    words = re.findall(r"\b[^\W\dA-Z_]{3,}\b", text)
+    unknown = [word for word in words if word not in STOP_WORDS and not dictionary_lemmas(word)]
+    has_grammar = any(word in STOP_WORDS for word in words)
+    return (
+        len(unknown) >= 2
+        and len(unknown) > 0.6 * len(words)
+        and not has_grammar
+        and min(map(len, unknown)) <= 4
+    )

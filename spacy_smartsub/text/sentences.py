@@ -132,3 +132,8 @@ def find_sentence_starts(doc: Doc) -> list[int]:
     """The first token of each sentence. Whitespace stays with the sentence before it."""
     tokens = {start: i for i, start in enumerate(doc.to_array("IDX").tolist())}
     return [0, *(tokens[start] for start in sentence_offsets(doc.text) if start in tokens)]
+
+
+def fuses(left: str, right: str) -> bool:
+    """Whether two words would read as one without a space. Chinese and Japanese have none."""
+    return all(c.isalnum() and unicodedata.east_asian_width(c) != "W" for c in (left[-1], right[0]))

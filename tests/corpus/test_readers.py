@@ -11,8 +11,8 @@ from spacy_smartsub.annotation.frames import find_overlap
 from spacy_smartsub.corpus.annotated import read_annotated
 from spacy_smartsub.corpus.families import family_of, find_families, split_by_family
 from spacy_smartsub.corpus.formats.ewt import read_ewt
-from spacy_smartsub.corpus.formats.jsonl import parse_record
 from spacy_smartsub.corpus.formats.pasbio import read_pasbio
+from spacy_smartsub.corpus.items import parse_record
 from spacy_smartsub.corpus.records import record_to_doc
 from spacy_smartsub.inputs.reading import read_items
 from spacy_smartsub.recipe.data.templates import make_template_docs

@@ -5,9 +5,9 @@ from spacy.tokens import Doc, DocBin
 
 from spacy_smartsub.annotation.frames import make_frame, write_frames
 from spacy_smartsub.corpus.annotated import read_annotated
-from spacy_smartsub.corpus.formats.jsonl import format_record
 from spacy_smartsub.corpus.formats.props import format_props
 from spacy_smartsub.corpus.gold import gold_record
+from spacy_smartsub.corpus.items import format_record
 from spacy_smartsub.corpus.records import doc_to_record, record_to_doc
 from spacy_smartsub.text.sentences import set_sentence_starts
 

@@ -11,7 +11,7 @@ from rich.console import Console
 from spacy import displacy
 
 import spacy_smartsub
-from spacy_smartsub.corpus.formats.jsonl import format_record
+from spacy_smartsub.corpus.items import format_record
 from spacy_smartsub.corpus.records import doc_to_record
 from spacy_smartsub.display.csv_rows import write_csv
 from spacy_smartsub.display.evidence import outcome

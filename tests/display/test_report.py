@@ -5,7 +5,7 @@ import pytest
 from helpers import SAMPLE, smartsub
 
 import spacy_smartsub
-from spacy_smartsub.corpus.formats.jsonl import format_record
+from spacy_smartsub.corpus.items import format_record
 from spacy_smartsub.corpus.records import doc_to_record
 from spacy_smartsub.display.report_page import Report
 from spacy_smartsub.evaluation.planted import LABELS, plant, train_tagger

@@ -154,7 +154,7 @@ def test_a_pipes_settings_are_part_of_a_runs_identity(tiny_path):
 
 def test_a_shard_in_which_everything_failed_is_not_done(tmp_path):
     with Shards.open(tmp_path, {}) as shards:
-        shards.write(0, [], [{"reason": "no device"}])
+        shards.write(0, None, [{"reason": "no device"}])
         assert not shards.is_done(0) and shards.collect_errors() == 1
 
 

@@ -124,12 +124,15 @@ def test_the_config_trains_and_the_model_loads(blank, tmp_path):
 def test_classes_of_a_multilabel_classifier_do_not_compete():
     nlp = spacy.blank("en")
     model = {"@architectures": "spacy-smartsub.TaSc.v1", "embeddings": None, "embedding_width": 16}
-    nlp.add_pipe("textcat_multilabel", config={"model": model})
+    nlp.add_pipe("textcat_multilabel", config={"model": {**model, "exclusive_classes": False}})
     docs = list(documents(nlp))
     for doc in docs:
         doc.cats = {"POS": doc.cats["POS"], "ANY": 1.0}
     cats = fit(nlp, [Example(doc, doc) for doc in docs], 60, rate=0.003)(TEXT).cats
     assert min(cats.values()) > 0.8
+    nlp.replace_pipe("textcat_multilabel", "textcat_multilabel", config={"model": model})
+    with pytest.raises(SmartsubError, match="exclusive_classes = false"):
+        fit(nlp, [Example(doc, doc) for doc in docs], 1)
 
 
 def test_a_byte_level_tokeniser_sees_each_word_with_its_leading_space():

@@ -5,7 +5,7 @@ import spacy
 from helpers import frames_of, sample_examples, smartsub
 
 from spacy_smartsub import SmartsubError
-from spacy_smartsub.corpus.formats.jsonl import Item
+from spacy_smartsub.corpus.items import Item
 from spacy_smartsub.corpus.records import doc_to_record
 from spacy_smartsub.teaching.corrections import read_correction
 

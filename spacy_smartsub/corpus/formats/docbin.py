@@ -7,11 +7,12 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ...errors import SmartsubError
-from ...storage.files import list_files, read_bytes, write_bytes
+from ...storage.files import list_files, read_bytes
+from ...storage.outputs import write_bytes
 
 
 def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
-    for file in list_files(path, "*.spacy"):
+    for file in list_files(path, "*.spacy", "*.spacy.*"):
         data = read_bytes(file)
         try:
             yield from DocBin().from_bytes(data).get_docs(vocab)

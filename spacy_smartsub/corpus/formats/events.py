@@ -18,6 +18,8 @@ Place = tuple[int, int]
 SCORED = ("2013-cg", "2013-pc", "2013-ge")
 _THEMES = ("Theme", "Participant", "Instrument")
 _DEV_EVERY = 5
+# A few of GENIA's events are their own themes.
+_DEEPEST = 8
 _SIGNS = {"Positive_regulation": 1, "Activation": 1, "Regulation": 0}
 _SIGNS |= {"Negative_regulation": -1, "Inactivation": -1}
 
@@ -32,6 +34,10 @@ class MarkedEvent:
     themes: list[str]
     denied: bool = False
     uncertain: bool = False
+
+    @property
+    def is_regulation(self) -> bool:
+        return self.kind in _SIGNS
 
     @property
     def sign(self) -> int:
@@ -54,6 +60,33 @@ class MarkedText:
     def place(self, name: str) -> Place | None:
         """Of an entity, or of an event's trigger."""
         return self.events[name].trigger if name in self.events else self.entities.get(name)
+
+    def below(self, name: str, depth: int = 0) -> set[tuple[str, int]]:
+        """The entities that it is about in the end, each with the product of the signs above it."""
+        if name not in self.events or depth > _DEEPEST:
+            return {(name, 1)} if name in self.entities else set()
+        event = self.events[name]
+        inner = (pair for theme in event.themes for pair in self.below(theme, depth + 1))
+        return {(entity, event.sign * sign) for entity, sign in inner}
+
+    def signed_pairs(self, *, denied: bool = False) -> set[tuple[str, str, int]]:
+        """A cause's entity, a theme's entity, and the net sign: "loss of A raises B" gives -1."""
+        return {
+            (cause, target, (of_cause or 1) * of_target)
+            for name, event in self.events.items()
+            if event.denied == denied
+            for source in event.causes
+            for cause, of_cause in self.below(source)
+            for target, of_target in self.below(name)
+        }
+
+    def entities_at(self, start: int, end: int) -> list[str]:
+        """Those that were given, and overlap these characters."""
+        return [
+            name
+            for name, place in self.entities.items()
+            if place[0] < end and start < place[1] and name not in self.extras
+        ]
 
 
 def read_standoff(path: Path) -> MarkedText:
@@ -115,7 +148,8 @@ def read_genia_events(path: Path) -> MarkedText:
                 marked.events[element.get("id")] = MarkedEvent(
                     kind.get("class"),
                     triggers[0],
-                    *(_links(element, tag) for tag in ("cause", "theme")),
+                    _links(element, "cause"),
+                    _links(element, "theme"),
                     denied=element.get("assertion") == "non-exist",
                     uncertain=element.get("uncertainty") in ("probable", "doubtful"),
                 )

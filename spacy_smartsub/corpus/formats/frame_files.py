@@ -18,8 +18,9 @@ from ...annotation.roles import normalise_role
 from ...errors import SmartsubError, SmartsubWarning
 from ...storage.files import list_files
 from ...text.sentences import set_sentence_starts
-from ..fields import locate_span
+from ..locating import locate_span
 from ..metadata import Dropped, OnDrop, refuse
+from ..record_schema import Located
 from .xml import parse_xml, text_of
 
 _TRACE = re.compile(r"\[?\*[A-Za-z?]*\*?(-\d+)?\]?(-\d+)?|\[0\]")
@@ -128,7 +129,7 @@ def _align_by_text(example: Any, words: list[str], sense: str | None, vocab: Voc
     def locate(element: Any) -> tuple[int, int]:
         if not (text := re.sub(r"\[([^\]]*)\](-\d+)?", r"\1", spoken(text_of(element)))):
             raise SmartsubError("an argument is a parser trace.")
-        return locate_span(text, f"<{element.tag}>", doc, range(len(doc)))
+        return locate_span(Located(text=text), f"<{element.tag}>", doc, range(len(doc)))
 
     text = re.sub(r"\[([^\]]*)\]-\d+", r"\1", spoken(" ".join(words)))
     tokens = _tokenizer()(text)

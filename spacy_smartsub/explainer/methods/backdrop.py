@@ -52,12 +52,8 @@ def _score_again(task: Task, runner: Runner, scores: Scores, s: int, idle: list[
         for words in (backdrop, *(backdrop ^ {i} for i in idle)):
             variants.append(_replace(task, scores, words, sample))
     effects = runner.measure([task], [variants])[0]
-    impact, usefulness = (
-        (values[:, 1:] - values[:, :1]) * np.where(hidden, -1, 1)
-        for values in (
-            v[:, s].reshape(len(hidden), -1) for v in (effects.impact, effects.usefulness)
-        )
-    )
+    tables = (values[:, s].reshape(len(hidden), -1) for values in effects.measures)
+    gains = [(table[:, 1:] - table[:, :1]) * np.where(hidden, -1, 1) for table in tables]
     for k, i in enumerate(idle):
-        scores.set_mean(i, impact[:, k], usefulness[:, k], predictions=s)
+        scores.set_mean(i, *(values[:, k] for values in gains), predictions=s)
         scores.outcomes[s][i], scores.confidences[s][i] = [], []

@@ -10,7 +10,7 @@ from collections.abc import Generator, Sequence
 import numpy as np
 
 from ..predictors.variants import Variant, substitute
-from ..scoring.runner import Runner
+from ..scoring.runner import Runner, Search
 from ..scoring.scores import Joint, Scores
 from ..scoring.task import Effects, Task
 
@@ -21,9 +21,6 @@ _BESIDE_WEAK = 0.75
 _MOST_PARTNERS = 3
 _SAMPLES = 3
 
-# Asks for variants, and is sent their effects.
-Search = Generator[list[Variant], Effects, None]
-
 
 def most_calls(n_words: int) -> int:
     """For one prediction."""
@@ -31,27 +28,17 @@ def most_calls(n_words: int) -> int:
 
 
 def find_partners(tasks: Sequence[Task], results: Sequence[Scores], runner: Runner) -> None:
-    """All searches advance in step, so that their variants fill batches."""
-    searches = [
+    runner.drive(
         (task, _search(task, scores, row))
         for task, scores in zip(tasks, results, strict=True)
         for row, prediction in enumerate(task.predictions)
         if not prediction.missed and not prediction.track.finds_predicates
-    ]
-    waiting = [(task, search, wish) for task, search in searches if (wish := next(search, None))]
-    while waiting:
-        answers = runner.measure([task for task, *_ in waiting], [wish for *_, wish in waiting])
-        asked, waiting = waiting, []
-        for (task, search, _), effects in zip(asked, answers, strict=True):
-            try:
-                waiting.append((task, search, search.send(effects)))
-            except StopIteration:
-                continue
+    )
 
 
 def _search(task: Task, scores: Scores, row: int) -> Search:
     impact, inside = scores.impact[row], range(*task.predictions[row].words)
-    if len(inside) == len(impact):  # A class of the whole text.
+    if task.predictions[row].track.unit:  # A class, which any word may decide.
         inside = range(0)
     outside = [i for i, words in enumerate(scores.substitutes) if words and i not in inside]
     idle = [i for i in outside if impact[i] < ALONE]
@@ -85,9 +72,7 @@ def _search(task: Task, scores: Scores, row: int) -> Search:
     effects = yield [substitute(task.sentence, sample, articles=True) for sample in samples]
     if effects.impact[:, row].mean() >= enough_impact:
         for i in group:
-            shares = (
-                values[:, row] / len(group) for values in (effects.impact, effects.usefulness)
-            )
+            shares = (values[:, row] / len(group) for values in effects.measures)
             scores.set_mean(i, *shares, predictions=row)
         best = int(np.argmax(effects.impact[:, row]))
         scores.joint[row] = Joint(samples[best], effects.outcomes[best, row])

@@ -18,7 +18,7 @@ from ..scoring.task import Task
 from ..settings import Settings
 from .method import Method
 
-# Strings of ids -> (n_strings, 2 * n_predictions)
+# Strings of ids -> (n_strings, 3 * n_predictions): Impact, Usefulness and log-odds
 Value = Callable[[Sequence[str]], np.ndarray]
 _SHAP_BATCH = 64
 
@@ -28,7 +28,7 @@ def lime(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
 
     def attribute(value: Value, text: str, n_words: int, n_values: int) -> np.ndarray:
         explainer = library.LimeTextExplainer(random_state=runner.settings.seed % 2**32)
-        found = explainer.explain_instance(
+        weights = explainer.explain_instance(
             text,
             value,
             labels=range(n_values),
@@ -36,7 +36,7 @@ def lime(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
             num_samples=runner.settings.n_samples,
         ).as_map()
         return np.array(
-            [[dict(found[k]).get(i, 0) for i in range(n_words)] for k in range(n_values)]
+            [[dict(weights[k]).get(i, 0) for i in range(n_words)] for k in range(n_values)]
         )
 
     return [_explain(task, runner, partial(delete, task.sentence), attribute) for task in tasks]
@@ -47,7 +47,7 @@ def shap(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
 
     def attribute(value: Value, text: str, n_words: int, n_values: int) -> np.ndarray:
         # SHAP spends its budget where the outputs are largest, and gold must not steer that.
-        scale = np.repeat([1, 2.0**-30], n_values // 2)
+        scale = np.repeat([1, 2.0**-30, 2.0**-36], n_values // 3)
         explainer = library.PartitionExplainer(
             lambda texts: value(texts) * scale,
             library.maskers.Text(r"\W+"),
@@ -63,6 +63,7 @@ def shap(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
         everything = _explain(whole, runner, hide, attribute)
         rows = [whole.predictions.index(prediction) for prediction in task.predictions]
         scores.impact, scores.usefulness = everything.impact[rows], everything.usefulness[rows]
+        scores.log_odds = everything.log_odds[rows]
         return scores
 
     return list(map(explain, tasks))
@@ -81,14 +82,16 @@ def _explain(
         variants = [remove([i for i in words if i not in kept]) for kept in present]
         effects = runner.measure([task], [variants])[0]
         # Negated, so that a positive weight means that the word supports the prediction.
-        return -np.nan_to_num(np.concatenate([effects.impact, effects.usefulness], axis=1))
+        return -np.nan_to_num(np.concatenate(effects.measures, axis=1))
 
     if len(words) > 1:
         text = " ".join(f"t{i}" for i in words)
-        weights = attribute(value, text, len(words), 2 * len(task.predictions))
+        weights = attribute(value, text, len(words), 3 * len(task.predictions))
     else:
         weights = -value([""]).T[:, : len(words)]  # Nothing to share out, and SHAP would fail.
-    scores.impact[:, words], scores.usefulness[:, words] = np.split(weights, 2)
+    scores.impact[:, words], scores.usefulness[:, words], scores.log_odds[:, words] = np.split(
+        weights, 3
+    )
     return scores
 
 

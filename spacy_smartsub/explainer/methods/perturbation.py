@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from ..predictors.variants import Variant, substitute
 from ..scoring.runner import Runner
 from ..scoring.scores import Scores
-from ..scoring.task import Effects, Task
+from ..scoring.task import Task
+from .method import substitutes_of
 
 # Word -> what was put in its place (None for nothing), and the variant.
 Edits = Mapping[int, Sequence[tuple[str | None, Variant]]]
@@ -15,9 +16,8 @@ def perturb(
     tasks: Sequence[Task],
     runner: Runner,
     edit: Callable[[Task, Runner], Edits],
-    refine: Callable[[Task, Scores, int, Effects], None] | None = None,
 ) -> list[Scores]:
-    """A word's score is the mean over its edits. refine: sees each word's effects afterwards."""
+    """A word's score is the mean over its edits."""
     plans = [edit(task, runner) for task in tasks]
     variants = [[variant for edits in plan.values() for _, variant in edits] for plan in plans]
     results = []
@@ -26,10 +26,7 @@ def perturb(
         for word, edits in plan.items():
             part = effects.take(range(start, start := start + len(edits)))
             scores.substitutes[word] = [text for text, _ in edits if text is not None]
-            scores.set_mean(word, part.impact, part.usefulness)
-            scores.set_outcomes(word, part)
-            if refine:
-                refine(task, scores, word, part)
+            scores.set_word(word, part)
         results.append(scores)
     return results
 
@@ -38,6 +35,6 @@ def substitutions(task: Task, runner: Runner, *, articles: bool) -> Edits:
     """One edit for each of the method's substitutes. articles: keep "a" and "an" right."""
     return {
         i: [(word, substitute(task.sentence, {i: word}, articles=articles)) for word in words]
-        for i, words in enumerate(runner.substitutes(task))
+        for i, words in enumerate(substitutes_of(task, runner))
         if words
     }

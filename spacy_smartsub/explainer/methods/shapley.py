@@ -9,8 +9,7 @@ from ..predictors.variants import substitute
 from ..scoring.runner import Runner
 from ..scoring.scores import Scores
 from ..scoring.task import Task
-from .method import Method
-from .smart import agreeing
+from .method import Method, substitutes_of
 
 
 def shapley(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
@@ -20,7 +19,7 @@ def shapley(tasks: Sequence[Task], runner: Runner) -> list[Scores]:
 def _explain(task: Task, runner: Runner) -> Scores:
     """Replace the words one after another; each is credited with the Impact that it adds."""
     scores = Scores.empty(task)
-    scores.substitutes = runner.substitutes(task)
+    scores.substitutes = substitutes_of(task, runner)
     players = [i for i, words in enumerate(scores.substitutes) if words]
     generator = np.random.default_rng(runner.settings.seed % 2**32)
     orders: list[list[int]] = []
@@ -35,14 +34,16 @@ def _explain(task: Task, runner: Runner) -> Scores:
             variants.append(substitute(task.sentence, edits, articles=True))
     effects = runner.measure([task], [variants])[0]
     shape = (len(orders), len(players) + 1, len(task.predictions))
-    impact, usefulness = (
-        np.diff(values.reshape(shape), axis=1) for values in (effects.impact, effects.usefulness)
-    )
+    gains = [np.diff(values.reshape(shape), axis=1) for values in effects.measures]
     for i in players:
         steps = (range(len(orders)), [order.index(i) for order in orders])
         # An order and its reverse are one independent draw.
-        scores.set_mean(i, impact[steps], usefulness[steps], group=2)
+        scores.set_mean(i, *(values[steps] for values in gains), group=2)
     return scores
+
+
+def agreeing(task: Task, runner: Runner) -> list[list[str]]:
+    return runner.chooser.substitutes(task.sentence, runner.settings, "drawn")
 
 
 methods.register(

@@ -1,4 +1,4 @@
-"""Any tagger or classifier, given as a plain function."""
+"""Any tagger, given as a plain function."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,9 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ...errors import SmartsubError
+from ...external.classifiers import as_array, check_probabilities
 from ...text.bio import LabelledSpan, TagSet
 from ...text.sentences import Sentence, fits
-from .classes import Classes
-from .context import variant_text
 from .protocol import Case, Request, Tagged, Track, in_words, keep_spans_open
 from .variants import unchanged
 
@@ -58,7 +57,7 @@ class FunctionPredictor:
                 f"The method {kind!r} needs a model's insides. A plain function can offer only "
                 "'attention': pass attention=, which maps a word list to a (words x words) array."
             )
-        weights = _as_array(self.attention(list(case.sentence.words)))
+        weights = as_array(self.attention(list(case.sentence.words)))
         if weights.shape != (len(case.sentence),) * 2:
             raise SmartsubError(
                 f"`attention` returned the shape {weights.shape} for {len(case.sentence)} words."
@@ -66,51 +65,12 @@ class FunctionPredictor:
         return weights
 
 
-@dataclass
-class FunctionClassifier:
-    """function: maps a list of texts to (n_texts, n_classes) probabilities."""
-
-    function: Callable[[list[str]], Any]
-    classes: Classes
-    mask_token: str | None = "[MASK]"
-
-    def cases(self, doc: Doc) -> list[Case]:
-        doc.cats = dict(zip(self.classes.labels, self._score([doc.text])[0].tolist(), strict=True))
-        return self.classes.cases(doc)
-
-    def predict(self, requests: Sequence[Request]) -> list[list[Tagged | None]]:
-        texts = [variant_text(case.sentence, variant)[0] for case, variant in requests]
-        return self.classes.decide(self._score(texts), requests)
-
-    def _score(self, texts: list[str]) -> np.ndarray:
-        scores, shape = _as_array(self.function(texts)), (len(texts), len(self.classes.labels))
-        if scores.shape != shape:
-            raise SmartsubError(
-                f"`predict` returned the shape {scores.shape} for {shape[0]} texts and {shape[1]} "
-                "classes. A tagger's `labels` are BIO tags, such as ['O', 'B-PER', 'I-PER']."
-            )
-        return _checked(scores, shape)
-
-    def ranking(self, case: Case, kind: str) -> np.ndarray:
-        raise SmartsubError(f"The method {kind!r} needs a model's insides, which a function hides.")
-
-
-def _as_array(output: Any) -> np.ndarray:
-    return np.asarray(
-        output.detach().cpu().double() if hasattr(output, "detach") else output, dtype=float
-    )
-
-
 def _checked(output: Any, shape: tuple[int, int]) -> np.ndarray:
-    array = _as_array(output)
+    array = as_array(output)
     if array.shape != shape:
         raise SmartsubError(
             f"`predict` returned the shape {array.shape} for {shape[0]} words and {shape[1]} "
             "labels. It must give one row a word, not a word piece."
         )
-    if not ((array >= -1e-6).all() and np.allclose(array.sum(axis=1), 1, atol=0.02)):
-        raise SmartsubError(
-            "`predict` returned rows that are not probabilities: each must be finite, not "
-            "negative, and sum to 1. Apply a softmax to logits."
-        )
+    check_probabilities(array)
     return array

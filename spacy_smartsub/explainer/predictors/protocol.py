@@ -1,6 +1,6 @@
 """What every predictor provides."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span
 
 from ...text.bio import LabelledSpan, TagSet
 from ...text.sentences import Sentence
+from ..scoring.formulas import log_odds
 from .variants import Variant
 
 # Probabilities (n_rows, n_tags), and decoded tags (n_rows,).
@@ -31,8 +32,20 @@ class Track:
     unit: tuple[int, int] | None = None
     # Whether the track's own spans are predicates.
     finds_predicates: bool = False
+    # Whether a span may move, as an argument or an answer does, and still be the same prediction.
+    may_move: bool = False
     # What the predictor needs to compute this track again.
     query: Any = None
+    # The rest differ only for a plain score, whose "probability" is the score itself.
+    # -1 if the score lies under its threshold, so that raising it is what changes the answer.
+    lean: int = 1
+    # -1 if the gold tag's probability rises where the score moves away from the gold score.
+    useful: int = 1
+    # (probabilities, tags) -> each token's log-odds
+    odds: Callable[[np.ndarray, np.ndarray], np.ndarray] = log_odds
+
+    def __post_init__(self) -> None:
+        self.may_move |= self.predicate is not None
 
 
 @dataclass(eq=False)
@@ -41,13 +54,19 @@ class Case:
 
     sentence: Sentence
     tracks: list[Track] = field(default_factory=list)
+    # In a long text, the only words worth scoring; empty for all.
+    focus: Collection[int] = ()
+    # Of a pair of texts, the words of the shorter. They stay while the other is read in passages.
+    pinned: Collection[int] = ()
 
 
 Request = tuple[Case, Variant]
 
 
 class Predictor(Protocol):
-    """It may also have `batch_words`: how many words it wants in one call of `predict`."""
+    """It may also have `batch_words`: how many words it wants in one call of `predict`; and
+    `model_name`, for a page's heading.
+    """
 
     @property
     def mask_token(self) -> str | None: ...

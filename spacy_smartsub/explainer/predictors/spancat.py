@@ -17,11 +17,11 @@ from .protocol import Case, Request, Tagged, TargetKind, in_words
 class SpancatPredictor(Component):
     def cases(self, doc: Doc) -> list[Case]:
         group = current_spans(doc.spans.get(self.pipe.key))
-        found = [(s.label_, s.start, s.end) for s in group if s.label_ in self.pipe.labels]
+        labelled = [(s.label_, s.start, s.end) for s in group if s.label_ in self.pipe.labels]
         gold = self.gold_spans(doc)
         cases = []
-        for sentence in filter(fits, get_sentences(doc, unbroken=[span[1:] for span in found])):
-            predicted = set(in_words(sentence, found))
+        for sentence in filter(fits, get_sentences(doc, unbroken=[span[1:] for span in labelled])):
+            predicted = set(in_words(sentence, labelled))
             wanted = set(in_words(sentence, gold or ()))
             tracks = [
                 decision_track(
@@ -62,7 +62,7 @@ class SpancatPredictor(Component):
 
         return [
             [
-                decide(next(rows), track.query) if place else None
+                decide(next(rows), track.query.label) if place else None
                 for track, place in zip(case.tracks, ranges, strict=True)
             ]
             for (case, _), ranges in zip(requests, places, strict=True)

@@ -1,22 +1,33 @@
-"""The `srl` component: a track of predicates, and a track for each frame."""
+"""The `srl` component: a track of predicates, and for each frame, its arguments and status."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...annotation.frames import FRAMES_KEY, GOLD_KEY, Frame, find_overlap, is_complete, read_frames
+from ...annotation.frames import (
+    FRAMES_KEY,
+    GOLD_KEY,
+    PREDICATES_KEY,
+    STATUSES,
+    Frame,
+    find_overlap,
+    is_complete,
+    read_frames,
+)
 from ...errors import SmartsubError
 from ...neural.encoding import make_docs
 from ...registry import predictors
 from ...runtime.batching import BATCH_WORDS
 from ...srl.batch import Query
 from ...srl.inference import Reading
+from ...srl.labelling import choose_queries
 from ...srl.labels import PREDICATE_TAGS
-from ...text.bio import LabelledSpan
+from ...text.bio import LabelledSpan, TagSet
 from ...text.parts import Part
 from ...text.sentences import Sentence, fits, get_sentences
 from .pipes import Component
@@ -24,6 +35,15 @@ from .protocol import Case, Request, Tagged, TargetKind, Track, in_words
 
 # Bounds the probabilities that are held at once.
 _MOST_THREADS = 8
+_STATUS_TAGS = TagSet(["O", *(f"B-{status}" for status in STATUSES)])
+
+
+class _Held(NamedTuple):
+    """What stays fixed while a frame is scored. is_named: the caller named its predicate."""
+
+    inventory: str
+    sense: int
+    is_named: bool
 
 
 class SrlPredictor(Component):
@@ -58,7 +78,7 @@ class SrlPredictor(Component):
     def _case(
         self, sentence: Sentence, frames: list[Frame], gold: list[Frame] | None, complete: bool
     ) -> Case:
-        schema = self.pipe.schema
+        schema, is_named = self.pipe.schema, PREDICATES_KEY in sentence.doc.spans
         tracks = [
             Track(
                 PREDICATE_TAGS,
@@ -74,14 +94,14 @@ class SrlPredictor(Component):
             match = min(matches, key=lambda g: abs(g.predicate.start - start), default=None)
             wanted = in_words(sentence, _arguments(match)) if match else [] if complete else None
             spans = in_words(sentence, _arguments(frame))
+            query = _Held(frame.inventory, schema.index_of(frame.inventory, frame.sense), is_named)
+            place = sentence.to_words(start, end)
+            known = [span for span in spans if schema.argument_tags.has_label(span[0])]
+            tracks.append(Track(schema.argument_tags, known, wanted, predicate=place, query=query))
+            status = None if match is None or match.status_is_inferred else [(match.status, 0, 1)]
+            own = [(frame.status, 0, 1)]
             tracks.append(
-                Track(
-                    schema.argument_tags,
-                    [span for span in spans if schema.argument_tags.has_label(span[0])],
-                    wanted,
-                    predicate=sentence.to_words(start, end),
-                    query=(frame.inventory, schema.index_of(frame.inventory, frame.sense)),
-                )
+                Track(_STATUS_TAGS, own, status, predicate=place, unit=place, query=query)
             )
         return Case(sentence, tracks)
 
@@ -94,31 +114,44 @@ class SrlPredictor(Component):
     def predict(self, requests: Sequence[Request]) -> list[list[Tagged | None]]:
         with self.real_masks([variant for _, variant in requests]) as variants:
             docs = self.encode(make_docs(variants, self.pipe.vocab)) if self.upstream else []
-            if docs:
-                variants = [_as_sentence(doc) for doc in docs]
+            texts = [_as_sentence(doc) for doc in docs] if docs else variants
             return self.pipe.reader(docs).read_each(
-                variants, lambda batch, reading: _answer([requests[i] for i in batch], reading)
+                texts, lambda batch, reading: self._answer([requests[i] for i in batch], reading)
             )
+
+    def _answer(self, requests: Sequence[Request], reading: Reading) -> list[list[Tagged | None]]:
+        predicates = reading.predicates()
+        queries: dict[tuple[int, tuple[int, int]], Query] = {}
+        afresh = {}
+        for i, (case, variant) in enumerate(requests):
+            own = [span[1:] for span in PREDICATE_TAGS.spans(predicates[i][1])] * variant.afresh
+            for track in case.tracks:
+                if not (track.predicate and (place := variant.locate(*track.predicate))):
+                    continue
+                if not variant.afresh or track.query.is_named:
+                    queries[i, track.predicate] = Query(i, *place, *track.query[:2])
+                elif same := [p for p in own if p[0] < place[1] and place[0] < p[1]]:
+                    afresh[i, track.predicate] = (i, *same[0])
+        chosen = choose_queries(list(afresh.values()), reading, self.pipe.schema, self.pipe.domain)
+        queries |= zip(afresh, chosen, strict=True)
+        frames = dict(zip(queries, reading.frames(list(queries.values())), strict=True))
+
+        def answer(i: int, track: Track) -> Tagged | None:
+            if track.finds_predicates:
+                return predicates[i]
+            if (frame := frames.get((i, track.predicate))) is None:  # type: ignore[arg-type]
+                return None
+            if track.unit is None:
+                return frame.probabilities, frame.tags
+            row = np.pad(frame.statuses, (1, 0))[None]
+            return row, row.argmax(axis=1)
+
+        return [[answer(i, track) for track in case.tracks] for i, (case, _) in enumerate(requests)]
 
 
 def _as_sentence(doc: Doc) -> Sentence:
     words, spaces = zip(*((token.text, bool(token.whitespace_)) for token in doc), strict=True)
     return Sentence(doc, tuple(range(len(doc))), words, spaces)
-
-
-def _answer(requests: Sequence[Request], reading: Reading) -> list[list[Tagged | None]]:
-    predicates = reading.predicates()
-    results: list[list[Tagged | None]] = []
-    queries, slots = [], []
-    for i, (case, variant) in enumerate(requests):
-        results.append([predicates[i] if track.finds_predicates else None for track in case.tracks])
-        for j, track in enumerate(case.tracks):
-            if track.predicate and (place := variant.locate(*track.predicate)):
-                queries.append(Query(i, *place, *track.query))
-                slots.append((i, j))
-    for (i, j), decoded in zip(slots, reading.frames(queries), strict=True):
-        results[i][j] = decoded.probabilities, decoded.tags
-    return results
 
 
 def _start(frame: Frame) -> int:

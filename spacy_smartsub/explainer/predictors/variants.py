@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from ...text.sentences import Sentence
+from ...text.sentences import Sentence, fuses
 from ..substitution.grammar import indefinite_article
 
 
@@ -15,6 +15,8 @@ class Variant:
     positions: tuple[int, ...]
     # The words that are the model's mask token, and not typed text.
     masks: frozenset[int] = frozenset()
+    # Read as a text of its own: no predicate or sense is held as it was in the sentence.
+    afresh: bool = False
 
     def locate(self, start: int, end: int) -> tuple[int, int] | None:
         """Where a range of the sentence's words now lies; None if all were deleted."""
@@ -34,7 +36,7 @@ def substitute(sentence: Sentence, edits: Mapping[int, str], *, articles: bool =
         words[i] = str(word)  # spaCy takes no subclass of str.
     for left in {j for i in edits for j in (i - 1, i) if 0 <= j < len(words) - 1}:
         # Without a space, "see" for the "do" of "don't" would be read as "seen't".
-        spaces[left] |= words[left][-1].isalnum() and words[left + 1][0].isalnum()
+        spaces[left] |= fuses(words[left], words[left + 1])
         # A capital A inside a sentence is a name, as in "vitamin A".
         is_article = words[left] in ("a", "an", "An", "AN") or (left == 0 and words[left] == "A")
         if articles and is_article and spaces[left] and words[left + 1][0].isalpha():
@@ -52,8 +54,18 @@ def delete(sentence: Sentence, positions: Collection[int]) -> Variant:
     kept = [i for i in range(len(sentence)) if i not in gone]
     words = [sentence.words[i] for i in kept]
     spaces = [
-        any(sentence.spaces[left:right])
-        or (right > left + 1 and words[k][-1].isalnum() and words[k + 1][0].isalnum())
+        any(sentence.spaces[left:right]) or (right > left + 1 and fuses(words[k], words[k + 1]))
         for k, (left, right) in enumerate(zip(kept, kept[1:], strict=False))
     ]
     return Variant(tuple(words), (*spaces, False)[: len(kept)], tuple(kept))
+
+
+def excerpt(variant: Variant, kept: Collection[int]) -> Variant:
+    """Only the words that stood at these places of the sentence."""
+    rows = [k for k, position in enumerate(variant.positions) if position in kept]
+    spaces = [variant.spaces[k] or after > k + 1 for k, after in zip(rows, rows[1:], strict=False)]
+    masks = frozenset(new for new, k in enumerate(rows) if k in variant.masks)
+    words, positions = (
+        tuple(values[k] for k in rows) for values in (variant.words, variant.positions)
+    )
+    return Variant(words, (*spaces, False), positions, masks)  # type: ignore[arg-type]

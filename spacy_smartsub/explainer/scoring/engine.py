@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...runtime.batching import batch_in_order
+from .. import editing
+from ..methods.method import method_of
 from .runner import Runner
 from .scores import Scores
 from .task import Task
@@ -18,13 +20,18 @@ _ORDINARY_WORK = 150
 
 
 def score_tasks(tasks: Sequence[Task], runner: Runner) -> Iterator[Scores]:
-    method = runner.settings.definition
+    method = method_of(runner.settings)
     if method.needs:
         method.check(runner)
     for group in batch_in_order(tasks, lambda task: len(task.sentence), _GROUP_WORDS):
         runner.prepare(group)
-        for task, scores in zip(group, method.run(group, runner), strict=True):
-            scores.impact[[prediction.missed for prediction in task.predictions]] = np.nan
+        with runner.remembering():
+            results = method.run(group, runner)
+            if runner.settings.n_changes:
+                editing.find_minimal_edits(group, results, runner)
+        for task, scores in zip(group, results, strict=True):
+            missed = [prediction.missed for prediction in task.predictions]
+            scores.impact[missed] = scores.log_odds[missed] = np.nan
             scores.usefulness[[prediction.gold is None for prediction in task.predictions]] = np.nan
             yield scores
 
@@ -35,21 +42,16 @@ def count_variants(task: Task, runner: Runner, *, every_word: bool = False) -> i
     every_word: count as if all words were scored, which needs no tagger.
     """
     n_words = len(task.sentence if every_word else runner.scored_words(task))
-    return runner.settings.definition.cost(task, n_words, runner.settings)
+    scoring = method_of(runner.settings).cost(task, n_words, runner.settings)
+    return scoring + editing.most_calls(task, runner.settings.n_changes)
 
 
 def variant_work(task: Task) -> float:
     """What one variant costs the model, in encoded words."""
-    frames = sum(track.predicate is not None for track in task.case.tracks)
+    frames = len({track.predicate for track in task.case.tracks} - {None})
     return len(task.sentence) * (1 + _FRAME_SHARE * frames)
 
 
-def count_work(tasks: Sequence[Task], runner: Runner, *, every_word: bool = False) -> int:
-    """Variants, of which one that costs more than an ordinary sentence's counts as several."""
-    return round(
-        sum(
-            count_variants(task, runner, every_word=every_word)
-            * max(1, variant_work(task) / _ORDINARY_WORK)
-            for task in tasks
-        )
-    )
+def count_work(plan: Sequence[tuple[Task, int]]) -> int:
+    """plan: each task with its variants. One that costs more than usual counts as several."""
+    return round(sum(count * max(1, variant_work(task) / _ORDINARY_WORK) for task, count in plan))

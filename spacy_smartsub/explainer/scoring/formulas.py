@@ -10,6 +10,8 @@ import numpy as np
 
 # The value and the weight of each token.
 Terms = tuple[np.ndarray, np.ndarray]
+# A function may give a probability of 0, whose logarithm would be infinite.
+_LEAST = 1e-9
 
 
 def difference(before: np.ndarray, after: np.ndarray, x: np.ndarray, relative: bool) -> np.ndarray:
@@ -66,3 +68,13 @@ def brier(probabilities: np.ndarray, gold: np.ndarray, tokens: np.ndarray) -> fl
     wanted = gold[:, None] == np.arange(probabilities.shape[1])
     errors = ((probabilities - wanted) ** 2).sum(axis=1) + (gold < 0)
     return float(errors[tokens].mean() / 2)
+
+
+def log_odds(probabilities: np.ndarray, tags: np.ndarray) -> np.ndarray:
+    """log P(tag) - log P(any other tag), for each token. RETURNS: (..., n_tokens)
+
+    The others are summed and not taken from 1, which would round to 0 for a sure model.
+    """
+    is_tag = tags[..., None] == np.arange(probabilities.shape[-1])
+    own, others = ((probabilities * part).sum(-1, dtype=float) for part in (is_tag, ~is_tag))
+    return np.log(np.maximum(own, _LEAST)) - np.log(np.maximum(others, _LEAST))

@@ -14,8 +14,12 @@ from .scores import Scores
 from .task import Outcome, Task
 
 
-def make_records(task: Task, scores: Scores, settings: dict[str, Any], target: str) -> list[Record]:
+def make_records(
+    task: Task, scores: Scores, settings: dict[str, Any], target: str, model: str | None = None
+) -> list[Record]:
     records = [_record(task, scores, row, settings, target) for row in range(len(scores.impact))]
+    for record in records if model else ():
+        record["model"] = str(model)
     return sorted(records, key=lambda r: (r["predicate"] or 0, r["label"] != "V", r["start"]))
 
 
@@ -68,6 +72,7 @@ def _record(task: Task, scores: Scores, row: int, settings: dict[str, Any], targ
         "score": None if prediction.missed else round(task.baseline.probability[0, row].item(), 6),
         "impact": numbers(scores.impact),
         "usefulness": numbers(scores.usefulness) if has_gold else None,
+        "log_odds": numbers(scores.log_odds),
         "stderr": numbers(scores.stderr) if sampled else None,
         "usefulness_stderr": numbers(scores.usefulness_stderr) if sampled and has_gold else None,
         "substitutes": spread([list(map(str, words)) for words in scores.substitutes], []),
@@ -86,4 +91,17 @@ def _record(task: Task, scores: Scores, row: int, settings: dict[str, Any], targ
             "substitutes": list(map(str, joint.edits.values())),
             "outcome": became(joint.outcome),
         }
+    if scores.mask:
+        record["mask"] = scores.mask
+    if searched := scores.edits.get(row):
+        places = sorted(searched.changes)
+        record["minimal_edit"] = {
+            "tokens": [sentence.indices[i] for i in places],
+            "substitutes": [searched.changes[i] for i in places],
+            "outcome": became(searched.outcome),
+            "tried": searched.n_tried,
+            "most_words": searched.most_words,
+        }
+    if not prediction.track.tagset.has_label(label):
+        record["unknown_label"] = True
     return record

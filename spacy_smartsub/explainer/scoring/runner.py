@@ -1,17 +1,23 @@
 """Running variants through a predictor: batched across sentences, each distinct one once."""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...errors import SmartsubWarning
 from ...runtime.batching import BATCH_WORDS, batch_by_length
+from ...runtime.progress import tick
 from ..predictors.protocol import Predictor, Tagged
 from ..predictors.variants import Variant
 from ..settings import Settings
 from ..substitution.choosing import Chooser
+from ..substitution.suiting import Suiter, find_language_model
 from .task import Effects, Task
+
+# Asks for variants, and is sent their effects.
+Search = Generator[list[Variant], Effects, None]
 
 
 @dataclass
@@ -23,6 +29,36 @@ class Runner:
     settings: Settings
     batch_words: int = BATCH_WORDS
     calls: int = 0
+    # While `remembering`: for each task, where each variant's effects are.
+    _known: dict[Task, dict[Variant, tuple[Effects, int]]] | None = field(default=None, init=False)
+
+    @cached_property
+    def suiter(self) -> Suiter | None:
+        """None if there is no language model, or none for this language."""
+        name = self.settings.language_model
+        model = find_language_model(name) if name or self.chooser.language == "en" else None
+        return Suiter(model) if model else None
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """Within the block, no variant is run twice."""
+        self._known = {}
+        try:
+            yield
+        finally:
+            self._known = None
+            if suiter := vars(self).get("suiter"):
+                suiter.forget()
+
+    def drive(self, searches: Iterable[tuple[Task, Search]]) -> None:
+        """All searches advance in step, so that their variants fill batches."""
+        waiting = [(t, s, wish) for t, s in searches if (wish := next(s, None)) is not None]
+        while waiting:
+            answers = self.measure([task for task, *_ in waiting], [wish for *_, wish in waiting])
+            asked, waiting = waiting, []
+            for (task, search, _), effects in zip(asked, answers, strict=True):
+                with suppress(StopIteration):
+                    waiting.append((task, search, search.send(effects)))
 
     @cached_property
     def mask_token(self) -> str:
@@ -39,11 +75,6 @@ class Runner:
     def scored_words(self, task: Task) -> list[int]:
         return self.chooser.scored_words(task.sentence, self.settings.word_scope)
 
-    def substitutes(self, task: Task) -> list[list[str]]:
-        """The method's substitutes for each word."""
-        pick = self.settings.definition.substitutes
-        return pick(task, self) if pick else [[] for _ in task.sentence.words]
-
     def prepare(self, tasks: Sequence[Task]) -> None:
         """Run the unedited sentences."""
         fresh = [(task, task.original) for task in tasks if task.baseline is None]
@@ -56,27 +87,26 @@ class Runner:
     ) -> list[Effects]:
         """RETURNS: for each task, the effects of its variants in their order."""
         self.prepare(tasks)
-        rows: list[dict[Variant, int]] = []
-        effects, work = [], []
-        for task, edited in zip(tasks, variants, strict=True):
-            rows.append({v: row for row, v in enumerate(dict.fromkeys([task.original, *edited]))})
-            effects.append(Effects.empty(len(rows[-1]), len(task.predictions)))
+        known = {} if self._known is None else self._known
+        for task in tasks:
             assert task.baseline is not None
-            effects[-1].fill([0], task.baseline)
-            work += [(len(effects) - 1, variant) for variant in list(rows[-1])[1:]]
-        for batch, outputs in self._predict([(tasks[t], variant) for t, variant in work]):
-            groups: dict[int, list[int]] = {}
+            known.setdefault(task, {task.original: (task.baseline, 0)})
+        wishes = ((t, v) for t, edited in zip(tasks, variants, strict=True) for v in edited)
+        work = [
+            (task, variant) for task, variant in dict.fromkeys(wishes) if variant not in known[task]
+        ]
+        for batch, outputs in self._predict(work):
+            groups: dict[Task, list[int]] = {}
             for k, i in enumerate(batch):
                 groups.setdefault(work[i][0], []).append(k)
-            for t, members in groups.items():
+            for task, members in groups.items():
                 edited = [work[batch[k]][1] for k in members]
-                result = tasks[t].compare(
-                    edited, [outputs[k] for k in members], relative=self.settings.relative
-                )
-                effects[t].fill([rows[t][variant] for variant in edited], result)
+                given = [outputs[k] for k in members]
+                effects = task.compare(edited, given, relative=self.settings.relative)
+                known[task] |= {variant: (effects, row) for row, variant in enumerate(edited)}
         return [
-            result.take([index[variant] for variant in edited])
-            for result, index, edited in zip(effects, rows, variants, strict=True)
+            Effects.gather([known[task][variant] for variant in edited], len(task.predictions))
+            for task, edited in zip(tasks, variants, strict=True)
         ]
 
     def _predict(
@@ -87,6 +117,7 @@ class Runner:
             requests = [(work[i][0].case, work[i][1]) for i in batch if lengths[i]]
             outputs = iter(self.predictor.predict(requests) if requests else ())
             self.calls += len(requests)
+            tick(len(requests))
             yield (
                 batch,
                 [

@@ -24,7 +24,7 @@ class Prediction:
     missed: bool
     # Its gold counterparts; None where the gold is unknown.
     gold: list[LabelledSpan] | None
-    # The same words under another label: in the gold, or for a missed span, as predicted.
+    # Its words under another label: in the gold, or for a missed span, as predicted.
     rival: LabelledSpan | None = None
 
     @property
@@ -35,6 +35,12 @@ class Prediction:
     def predicate(self) -> tuple[int, int] | None:
         return self.span[1:] if self.track.finds_predicates else self.track.predicate
 
+    @property
+    def mended(self) -> list[LabelledSpan] | None:
+        """The outcome that would make it right; None if it is right, or has no gold."""
+        wanted = self.gold or ([self.rival] if self.rival else self.gold)
+        return None if wanted == [self.span] and not self.missed else wanted
+
 
 @dataclass
 class Effects:
@@ -42,6 +48,9 @@ class Effects:
 
     impact: np.ndarray
     usefulness: np.ndarray
+    # The fall in the mean log-odds of the span's own tags, and the rise in that of the gold tags.
+    log_odds: np.ndarray
+    gold_gain: np.ndarray
     # The mean probability of the span's own tags.
     probability: np.ndarray
     # Objects: an Outcome each.
@@ -49,16 +58,25 @@ class Effects:
 
     @classmethod
     def empty(cls, *shape: int) -> "Effects":
-        impact, usefulness, probability = (np.full(shape, np.nan) for _ in range(3))
-        return cls(impact, usefulness, probability, np.full(shape, None, dtype=object))
+        a, b, c, d, e = (np.full(shape, np.nan) for _ in range(5))
+        return cls(a, b, c, d, e, np.full(shape, None, dtype=object))
+
+    @property
+    def measures(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """What each word gets a score for."""
+        return self.impact, self.usefulness, self.log_odds
 
     @property
     def flipped(self) -> np.ndarray:
         return np.not_equal(self.outcomes, np.array(None))
 
-    def fill(self, rows: Sequence[int], other: "Effects") -> None:
-        for name, values in vars(other).items():
-            getattr(self, name)[rows] = values
+    @classmethod
+    def gather(cls, rows: Sequence[tuple["Effects", int]], n_predictions: int) -> "Effects":
+        gathered = cls.empty(len(rows), n_predictions)
+        for name, values in vars(gathered).items():
+            for i, (source, row) in enumerate(rows):
+                values[i] = getattr(source, name)[row]
+        return gathered
 
     def take(self, rows: Sequence[int]) -> "Effects":
         return Effects(*(values[list(rows)] for values in vars(self).values()))
@@ -72,23 +90,21 @@ def find_predictions(track: Track) -> list[Prediction]:
         if track.unit and track.spans:
             answers = [0]
         else:
-            answers = owners(span, track.spans, may_move=track.predicate is not None)
+            answers = owners(span, track.spans, may_move=track.may_move)
         for i in answers:
             golds[i].append(span)
         if not answers:
             missed.append(Prediction(track, span, True, [span]))
     known = track.gold is not None and track.gold_complete
-    lacking = {prediction.span[1:]: prediction.span for prediction in missed}
-    predicted = [
-        Prediction(
-            track,
-            span,
-            False,
-            gold if gold or known else None,
-            None if gold else lacking.get(span[1:]),
+    predicted = []
+    for span, gold in zip(track.spans, golds, strict=True):
+        others = [s for s in track.gold or () if s[0] != span[0] and overlap(s, span) > 0]
+        others = [s for s in others if s[1:] == span[1:] or not gold]
+        rival = None if track.unit else max(others, key=lambda s: overlap(s, span), default=None)
+        is_known = bool(gold) or known or (rival is not None and rival[1:] == span[1:])
+        predicted.append(
+            Prediction(track, span, False, *((gold, rival) if is_known else (None, None)))
         )
-        for span, gold in zip(track.spans, golds, strict=True)
-    ]
     confused = {prediction.rival: prediction.span for prediction in predicted}
     return predicted + [replace(one, rival=confused.get(one.span)) for one in missed]
 
@@ -199,17 +215,24 @@ class _Comparison:
             terms = usefulness_terms(
                 self.before, after, self.tags, new_tags, self.gold, relative=relative
             )
-            effects.usefulness = weighted_mean(
-                terms, tokens | self.gold_tokens[self.chosen, None]
-            ).T
+            judged = tokens | self.gold_tokens[self.chosen, None]
+            effects.usefulness = self.track.useful * weighted_mean(terms, judged).T
+            judged = (self.tokens | self.gold_tokens)[self.chosen]
+            effects.gold_gain = -self._fall(after, self.gold, judged)
         masks = self.tokens[self.chosen]
         effects.probability = (
             after[:, np.arange(self.length), self.tags] @ masks.T / masks.sum(axis=1)
         )
+        effects.log_odds = self._fall(after, self.tags, masks)
         predictions = [self.predictions[i] for i in self.chosen]
         effects.impact[:, [prediction.missed for prediction in predictions]] = np.nan
         effects.usefulness[:, [prediction.gold is None for prediction in predictions]] = np.nan
         return effects
+
+    def _fall(self, after: np.ndarray, tags: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """In the log-odds of the tags, averaged over each mask. RETURNS: (n_variants, n_masks)"""
+        falls = self.track.odds(self.before, tags) - self.track.odds(after, tags)
+        return falls @ masks.T / masks.sum(axis=1)
 
     def _counterparts(
         self, variant: Variant, output: Tagged | None
@@ -218,7 +241,7 @@ class _Comparison:
         positions = (0,) if self.track.unit else variant.positions
         decoded = [] if output is None else self.track.tagset.spans(output[1])
         spans = [(label, positions[start], positions[end - 1] + 1) for label, start, end in decoded]
-        predicted, moves = self.track.spans, self.track.predicate is not None
+        predicted, moves = self.track.spans, self.track.may_move
         missed = [prediction.span for prediction in self.predictions[len(predicted) :]]
         answers: list[list[LabelledSpan]] = [[] for _ in self.predictions]
         for span in spans:

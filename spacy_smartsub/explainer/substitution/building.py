@@ -10,16 +10,18 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ...errors import SmartsubError
+from ...neural.modes import one_thread
 from ...runtime.batching import batch_by_length
 from ...text.inflection import dictionary_lemmas, is_form, possible_lemmas
 from ...text.sentences import Sentence, fits, get_sentences
-from .encoders import WordClass, WordEncoder, stored_classes
-from .grammar import CONTENT_CLASSES, FUNCTION_CLASSES, OFFENSIVE, form_of, word_class
-from .neighbours import Tally
+from .encoders import Text, WordClass, WordEncoder, stored_classes
+from .grammar import CONTENT_CLASSES, FUNCTION_CLASSES, OFFENSIVE, word_class
 from .table import CandidateTable, Entry
 
 # Words such as "do" in "don't" that a tagger sees as whole, and an English reader does not.
 _STUBS = frozenset("ai ca wo sha gon na ta wan nt im ur".split())
+_LEADS = {"VB": "to", "VBZ": "it", "VBN": "was", "VBG": "is", "VERB": "they"}
+_LEADS |= {"NOUN": "the", "ADJ": "very", "ADV": "acted", "PROPN": "in"}
 
 
 @dataclass
@@ -50,7 +52,7 @@ def build_table(
     quick: encode only enough of a tagged corpus to give each candidate a vector.
     """
     sums: dict[Key, _Sum] = {}
-    tally, read = Tally(), list[tuple[Sentence, list[tuple[int, Key]]]]()
+    read: list[tuple[Sentence, list[tuple[int, Key]]]] = []
 
     def add_vectors(places: list[tuple[int, Key]], vectors: np.ndarray) -> None:
         for i, key in places:
@@ -59,11 +61,10 @@ def build_table(
 
     for sentence, vectors, classes in _read(docs, encoder, tagger, quick):
         words = [word.lower() for word in sentence.words]
-        tally.add([(word, form_of(*found)) for word, found in zip(words, classes, strict=True)])
         places = [
-            (i, (words[i], *found))
-            for i, found in enumerate(classes)
-            if _stands_alone(sentence, i, found[0])
+            (i, (words[i], *tags))
+            for i, tags in enumerate(classes)
+            if _stands_alone(sentence, i, tags[0])
         ]
         for i, key in places:
             sums.setdefault(key, _Sum(sentence.doc[sentence.indices[i]].lemma_.lower())).count += 1
@@ -113,8 +114,25 @@ def build_table(
         language=language,
         encoder=encoder.name,
         fingerprint=encoder.fingerprint(),
-        neighbours=tally.finish({entry.word for entry in entries}, min_count),
     )
+
+
+def renew_vectors(table: CandidateTable, encoder: WordEncoder) -> CandidateTable:
+    """The table's words and classes, with another encoder's vectors.
+
+    The corpus is gone, so each word is read behind one word that shows its class.
+    """
+    leads = [
+        _LEADS.get(entry.tag[:3], _LEADS.get(entry.part_of_speech, "and"))
+        for entry in table.entries
+    ]
+    texts = [
+        Text([lead, e.word], [True, False]) for lead, e in zip(leads, table.entries, strict=True)
+    ]
+    with one_thread():
+        vectors = np.concatenate([encoder.vectors(some)[1::2] for some in minibatch(texts, 500)])
+    fields = {"language": table.language, "shipped": table.shipped, "encoder": encoder.name}
+    return CandidateTable(table.entries, vectors, fingerprint=encoder.fingerprint(), **fields)  # type: ignore[arg-type]
 
 
 def _covering(read: list[Any], lacking: set[Key]) -> list[Any]:

@@ -1,11 +1,8 @@
-"""Which words of a sentence are scored, and what stands in for each."""
+"""Which words of a sentence are scored, and what the candidate table puts in for each."""
 
-import hashlib
-import json
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -14,25 +11,23 @@ from ...neural.modes import one_thread
 from ...text.inflection import possible_lemmas
 from ...text.sentences import Sentence
 from ..settings import Settings
-from .drawing import Drawn, draw, shortlist_size
+from .drawing import Drawn, draw, seeded, shortlist_size
 from .encoders import WordClass, WordEncoder, stored_classes
-from .fitting import Fitter
 from .grammar import CONTENT_CLASSES, FUNCTION_CLASSES, form_of, match_case, word_class
 from .similarity import misfit, module, unit
 from .table import CandidateTable, Pool
 
-# "best": the least related. "random": any of the class. "fresh": unrelated ones that agree with
-# the sentence. "drawn": those, and some that fit their place.
-Way = Literal["best", "random", "fresh", "drawn"]
-_make_fitter = lru_cache(maxsize=4)(Fitter)
+# "best": the least related. "random": any of the class.
+# "drawn": a draw among unrelated ones that agree with the sentence.
+Way = Literal["best", "random", "drawn"]
 
 
-def _known_class(word: str, found: WordClass) -> WordClass:
+def _known_class(word: str, tags: WordClass) -> WordClass:
     """Taggers take gene names and formulas for symbols or foreign words."""
     if not any(map(str.isalnum, word)):
-        return "PUNCT", found[1]
-    if word_class(found[0]) in CONTENT_CLASSES + FUNCTION_CLASSES:
-        return found
+        return "PUNCT", tags[1]
+    if word_class(tags[0]) in CONTENT_CLASSES + FUNCTION_CLASSES:
+        return tags
     return ("NOUN", "NN") if any(map(str.isalpha, word)) else ("NUM", "CD")
 
 
@@ -43,6 +38,9 @@ class Chooser:
     get_table: Callable[[], CandidateTable]
     get_encoder: Callable[[], WordEncoder]
     get_tagger: Callable[[], WordEncoder]
+    # Whether the user chose the table, and so wants its words.
+    has_own_table: bool = False
+    language: str = "en"
 
     def __post_init__(self) -> None:
         self._last: tuple[Sentence, WordEncoder, np.ndarray] | None = None
@@ -78,53 +76,35 @@ class Chooser:
         classes = self.word_classes(sentence)
         return [i for i, (pos, _) in enumerate(classes) if word_class(pos) in CONTENT_CLASSES]
 
-    def fits_places(self, settings: Settings) -> bool:
-        """Tables of format 1 hold no neighbours, and keep the results that they gave."""
-        return settings.word_scope == "all" and self.table.neighbours is not None
-
-    @cached_property
-    def _fitter(self) -> Fitter:
-        return _make_fitter(self.table)
-
     def substitutes(self, sentence: Sentence, settings: Settings, way: Way) -> list[list[str]]:
         """For each word, its substitutes; none for a word that is not scored."""
-        classes, count = self.word_classes(sentence), settings.n_samples
+        classes = self.word_classes(sentence)
         vectors = self._vectors(sentence, self.encoder).astype(np.float64)
         wanted = CONTENT_CLASSES + (FUNCTION_CLASSES if settings.word_scope == "all" else ())
-        if self.fits_places(settings):
+        if settings.word_scope == "all":
             classes = list(map(_known_class, sentence.words, classes))
-        results = []
-        for i, found in enumerate(classes):
-            kind, words = word_class(found[0]), list[str]()
-            if kind in wanted and way == "drawn" and self.fits_places(settings):
-                share = count // 2 if kind in CONTENT_CLASSES else math.ceil(count / 2)
-                words = self._fitter.choose(sentence, classes, i, share, self._names(sentence, i))
-                if words and kind in FUNCTION_CLASSES:
-                    results.append(words)
-                    continue
-            if kind in wanted:
-                rest = replace(settings, samples=count - len(words)) if words else settings
-                words += self._choose(sentence, i, found, vectors[i], rest, way, words)
-            results.append(words)
-        return results
+        return [
+            self._choose(sentence, i, tags, vectors[i], settings, way)
+            if word_class(tags[0]) in wanted
+            else []
+            for i, tags in enumerate(classes)
+        ]
 
     def _choose(
         self,
         sentence: Sentence,
         i: int,
-        found: WordClass,
+        tags: WordClass,
         vector: np.ndarray,
         settings: Settings,
         way: Way,
-        taken: Sequence[str],
     ) -> list[str]:
-        agree = way in ("drawn", "fresh")
-        pool, rows = self._options({*self._names(sentence, i), *taken}, found, agree=agree)
+        agree = way == "drawn"
+        pool, rows = self._options(self._names(sentence, i), tags, agree=agree)
         if not len(rows):
             return []
         word, count = sentence.words[i], settings.n_samples
-        seed = hashlib.sha256(json.dumps([settings.seed, sentence.words, i]).encode()).digest()
-        generator = np.random.default_rng(list(seed))
+        generator = seeded(settings.seed, sentence.words, i)
         if way == "random":
             chosen = generator.permutation(rows)[:count]
         else:
@@ -153,12 +133,10 @@ class Chooser:
         names = {word, lemma or word, self.table.lemmas.get(word, word)}
         return names | set(possible_lemmas(word)) if self.table.language == "en" else names
 
-    def _options(
-        self, names: set[str], found: WordClass, *, agree: bool
-    ) -> tuple[Pool, np.ndarray]:
+    def _options(self, names: set[str], tags: WordClass, *, agree: bool) -> tuple[Pool, np.ndarray]:
         """A pool, and its rows that are none of the names, nor a form of one."""
-        own_class = word_class(found[0])
-        form = form_of(*found) if agree and found[1] else None
+        own_class = word_class(tags[0])
+        form = form_of(*tags) if agree and tags[1] else None
         kinds: list[tuple[str | None, str | None]] = [(own_class, form)]
         if form is not None and own_class in FUNCTION_CLASSES:
             # "not" and "are" are alone in their class and tag, but adverbs and verbs share the tag.

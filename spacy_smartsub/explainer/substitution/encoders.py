@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import spacy
@@ -20,10 +21,11 @@ from ...text.sentences import Sentence, Words, clean_word
 
 # (part of speech, fine-grained tag)
 WordClass = tuple[str, str]
+_FINGERPRINTS: WeakKeyDictionary[Any, tuple[list[float], np.ndarray]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class _Text:
+class Text:
     words: Sequence[str]
     spaces: Sequence[bool]
 
@@ -63,7 +65,7 @@ class WordEncoder:
         """RETURNS: (n_words, width) for all the sentences in a row, averaged over pieces."""
         if self._srl is not None:
             self._srl.load()
-        cleaned = [_Text([clean_word(word) for word in s.words], s.spaces) for s in sentences]
+        cleaned = [Text([clean_word(word) for word in s.words], s.spaces) for s in sentences]
         model = self._model
         if "set_transformer" in model.attrs:
             from spacy_transformers.layers import trfs2arrays
@@ -103,8 +105,23 @@ class WordEncoder:
         return Reading(self._srl.head, self._srl.schema, on_device, sentences).word_classes
 
     def fingerprint(self) -> np.ndarray:
-        with one_thread():
-            return self.vectors([_Text(["Rain", "fills", "rivers"], [True, True, False])])
+        """Its vectors for a fixed sentence. They are computed again only if the weights changed."""
+        if self._srl is not None:
+            self._srl.load()
+        stamp = self._stamp()
+        if (known := _FINGERPRINTS.get(self.pipe)) is None or known[0] != stamp:
+            with one_thread():
+                vectors = self.vectors([Text(["Rain", "fills", "rivers"], [True, True, False])])
+            known = _FINGERPRINTS[self.pipe] = stamp, vectors
+        return known[1]
+
+    def _stamp(self) -> list[float]:
+        """A number from each array of weights. Training or loading moves some of them."""
+        nodes = list(self._model.walk())
+        arrays = [n.get_param(name) for n in nodes for name in n.param_names if n.has_param(name)]
+        modules = [shim._model for node in nodes for shim in node.shims if shim._model is not None]
+        arrays += [weight.detach() for module in modules for weight in module.parameters()]
+        return [float(array.reshape(-1)[:256].sum()) for array in arrays]
 
     def matches(self, fingerprint: np.ndarray) -> bool:
         current = self.fingerprint()

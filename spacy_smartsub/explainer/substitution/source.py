@@ -6,7 +6,9 @@ from functools import cache
 from spacy.language import Language
 
 from ...errors import SmartsubError
+from ...pretrained import BASE_ENCODER
 from ...srl.component import SemanticRoleLabeller
+from .building import renew_vectors
 from .choosing import Chooser
 from .encoders import WordEncoder, default_encoder, pipeline_encoders
 from .table import CandidateTable, default_table
@@ -48,15 +50,18 @@ class Source:
         return None
 
     def get_spare(self) -> WordEncoder:
-        """A shipped encoder: the one that built the table if any did, or else the default."""
         return self.spare or default_encoder(self.base_encoder)
 
     def get_encoder(self) -> WordEncoder:
         if encoder := self.own_encoder():
             return encoder
         table = self.get_table()
-        if table.language == "en" and self.get_spare().matches(table.fingerprint):
-            return self.get_spare()
+        if table.language == "en" and (spare := self.get_spare()).matches(table.fingerprint):
+            return spare
+        if table.language == "en" and table.encoder.endswith(f"({BASE_ENCODER})"):
+            # Built by an earlier default model, whose weights are gone.
+            self.table = renew_vectors(table, spare)
+            return spare
         raise SmartsubError(
             f"The candidate table was built by the encoder {table.encoder!r}, which is not in this "
             "pipeline or has been trained since. Build it again with `smartsub candidates`."
@@ -71,4 +76,11 @@ class Source:
             self._require_english("tagger")
             return self.get_spare()
 
-        return Chooser(self.get_table, get_encoder, get_tagger)
+        def get_table() -> CandidateTable:
+            get_encoder()  # It may renew the table.
+            return self.get_table()
+
+        is_own = self.table is not None and not self.table.shipped
+        return Chooser(
+            get_table, get_encoder, get_tagger, is_own, str(self.nlp.lang if self.nlp else "en")
+        )

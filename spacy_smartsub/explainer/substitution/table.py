@@ -4,19 +4,20 @@ import json
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import safetensors.numpy
 
 from ... import pretrained
 from ...errors import SmartsubError, check_format
-from ...storage.files import read_bytes, write_bytes
+from ...migrations import upgrade_table
+from ...storage.files import read_bytes
+from ...storage.outputs import write_bytes
 from .grammar import form_of, word_class
-from .neighbours import Neighbours
 from .similarity import unit
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Entry(NamedTuple):
@@ -45,7 +46,7 @@ class CandidateTable:
     vectors: (n_entries, width), averaged over word pieces and occurrences
     encoder: the encoder's name, for messages
     fingerprint: the encoder's vectors for a fixed sentence, by which it is recognised
-    neighbours: which words follow which; a table of format 1 has none
+    shipped: whether it is the package's own, which a saved pipeline carries a copy of
     """
 
     def __init__(
@@ -56,9 +57,9 @@ class CandidateTable:
         language: str,
         encoder: str,
         fingerprint: np.ndarray,
-        neighbours: Neighbours | None = None,
+        shipped: bool = False,
     ) -> None:
-        self.neighbours = neighbours
+        self.shipped = shipped
         self.entries = entries
         self.language = language
         self.encoder = encoder
@@ -104,9 +105,8 @@ class CandidateTable:
         return Pool(list(groups), rows, unit(vectors), np.linalg.norm(vectors, axis=1), pieces)
 
     def to_bytes(self) -> bytes:
-        info: dict[str, Any] = {"format": 1, "language": self.language, "encoder": self.encoder}
-        if self.neighbours is not None:
-            info |= {"format": FORMAT, "neighbours": self.neighbours.names}
+        info = {"format": FORMAT, "language": self.language, "encoder": self.encoder}
+        info["shipped"] = self.shipped
         text = json.dumps({**info, "entries": self.entries}, separators=(",", ":"))
         return safetensors.numpy.save(
             {
@@ -114,7 +114,6 @@ class CandidateTable:
                 "codes": self._codes,
                 "scales": self._scales,
                 "fingerprint": self.fingerprint,
-                **(self.neighbours.to_arrays() if self.neighbours else {}),
             }
         )
 
@@ -130,9 +129,8 @@ class CandidateTable:
                 language=info["language"],
                 encoder=info["encoder"],
                 fingerprint=arrays["fingerprint"],
+                shipped=upgrade_table(info)["shipped"],
             )
-            if "neighbours" in info:
-                table.neighbours = Neighbours.from_arrays(info["neighbours"], arrays)
             table._codes, table._scales = arrays["codes"], arrays["scales"]
         except SmartsubError:
             raise

@@ -15,7 +15,7 @@ from ...corpus.formats.frame_files import read_frame_examples, read_rolesets
 from ...corpus.formats.masc import read_masc
 from ...corpus.formats.pasbio import read_pasbio
 from ...corpus.metadata import Dropped, OnDrop
-from ...storage.files import write_text
+from ...storage.outputs import write_text
 from .templates import make_template_docs
 from .unlabelled import article_sentences
 

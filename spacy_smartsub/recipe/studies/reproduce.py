@@ -16,7 +16,7 @@ from ...explainer.scoring.engine import score_tasks
 from ...explainer.scoring.recording import make_records
 from ...explainer.settings import Settings
 from ...runtime.extras import require
-from ...storage.files import atomic, write_text
+from ...storage.outputs import atomic, write_text
 
 SENTENCE = "The mutant protein is rapidly degraded by nuclear enzymes."
 PUBLISHED_SETTINGS = {

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...evaluation.tables import table
-from ...storage.files import atomic
+from ...storage.outputs import atomic
 from ...tasc.classifier import SCALINGS
 from .tasc_study import ALL_RANKINGS, RANKINGS
 

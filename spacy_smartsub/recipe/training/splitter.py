@@ -10,7 +10,7 @@ import numpy as np
 import safetensors.numpy
 from scipy import optimize, sparse, special
 
-from ...storage.files import write_bytes
+from ...storage.outputs import write_bytes
 from ...text.splitting import N_WEIGHTS, find_gaps, hash_features
 
 _PENALTY = 0.1

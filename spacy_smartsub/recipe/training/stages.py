@@ -24,7 +24,7 @@ from ...runtime.progress import Progress, silent
 from ...srl.component import SemanticRoleLabeller
 from ...srl.loss import compute_loss
 from ...srl.targets import Targets
-from ...storage.files import atomic
+from ...storage.outputs import atomic
 from .int8_training import frozen_in_int8
 from .lessons import Lesson, Lessons, Stage
 

@@ -1,58 +1,35 @@
-"""Checked values of a record, and the spans that they name."""
+"""Finding the tokens that a record's span names."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from spacy.tokens import Doc
 
 from ..annotation.frames import check_offsets
 from ..errors import SmartsubError
-
-_KINDS = {
-    str: "a string",
-    int: "a whole number",
-    list: "a list",
-    dict: "an object",
-    bool: "true or false",
-}
+from .record_schema import Located
 
 
-def get(record: Any, key: str, kind: type, *, required: bool = False) -> Any:
-    """A record's value, checked; None for an optional one that is absent or null."""
-    if not isinstance(record, Mapping):
-        raise SmartsubError(f"expected an object with {key!r}, found {str(record)[:40]!r}.")
-    value = record.get(key)
-    if value is None and required:
-        raise SmartsubError(f"{key!r} is missing.")
-    if isinstance(value, tuple):  # What DocBin makes of a list.
-        value = list(value)
-    if kind is int and isinstance(value, float) and value.is_integer():  # As pandas writes it.
-        value = int(value)
-    if value is not None and type(value) is not kind:
-        raise SmartsubError(f"{key!r} must be {_KINDS[kind]}, found {str(value)[:40]!r}.")
-    return value
-
-
-def locate_span(item: Any, label: str, doc: Doc, tokens: Sequence[int]) -> tuple[int, int]:
+def locate_span(item: Located, label: str, doc: Doc, tokens: Sequence[int]) -> tuple[int, int]:
     """A span by its token offsets, else its character offsets, else its words.
 
     tokens: the Doc's token for each one that the record counts.
     """
-    item = {"text": item} if isinstance(item, str) else item
-    text = get(item, "text", str)
-    if item.get("start") is not None or item.get("end") is not None:
-        start, end = (get(item, key, int, required=True) for key in ("start", "end"))
-        check_offsets(label, start, end, len(tokens))
-        span, place = doc[tokens[start] : tokens[end - 1] + 1], f"tokens {start} to {end}"
-    elif item.get("start_char") is not None or text is None:
-        if item.get("start_char") is None:
-            raise SmartsubError(f"{label} needs its 'text', or 'start' and 'end'.")
-        start, end = (get(item, key, int, required=True) for key in ("start_char", "end_char"))
+    text = item.text
+    if item.start is not None and item.end is not None:
+        check_offsets(label, item.start, item.end, len(tokens))
+        span = doc[tokens[item.start] : tokens[item.end - 1] + 1]
+        place = f"tokens {item.start} to {item.end}"
+    elif item.start is not None or item.end is not None:
+        raise SmartsubError(f"{label} needs both 'start' and 'end'.")
+    elif item.start_char is not None and item.end_char is not None:
+        start, end = item.start_char, item.end_char
         place = f"characters {start} to {end}"
-        found = doc.char_span(start, end) if 0 <= start < end <= len(doc.text) else None
-        if found is None:
+        aligned = doc.char_span(start, end) if 0 <= start < end <= len(doc.text) else None
+        if aligned is None:
             raise SmartsubError(f"{label} has {place}, which are not whole tokens of the text.")
-        span = found
+        span = aligned
+    elif text is None or item.start_char is not None:
+        raise SmartsubError(f"{label} needs its 'text', or 'start' and 'end'.")
     else:
         return _by_words(text, label, doc)
     if text is not None and "".join(text.split()) != "".join(span.text.split()):

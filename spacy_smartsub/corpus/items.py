@@ -1,15 +1,15 @@
-"""JSON Lines and plain text, as a stream of records that know where they came from."""
+"""Records that know where they came from, and their form as a line of JSON."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ... import limits
-from ...errors import SmartsubError
-from ...storage.files import read_lines
+from .. import limits
+from ..errors import SmartsubError
+from ..storage.files import NOT_TEXT, is_text, read_lines
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,10 @@ class Item:
     content: str | dict[str, Any]
     # Set for what a reader could not make a record of. It names its place itself.
     problem: str | None = None
+    # Its place in the input, from 0. Items that fail count too, so that no other one shifts.
+    number: int = 0
+    # The `source` and `id` of a record that has none of its own.
+    defaults: Mapping[str, str] = field(default_factory=dict)
 
     @contextmanager
     def located(self) -> Iterator[None]:
@@ -33,11 +37,13 @@ class Item:
         if self.problem:
             raise SmartsubError(self.problem)
         with self.located():
-            return parse_record(self.content) if isinstance(self.content, str) else self.content
+            record = parse_record(self.content) if isinstance(self.content, str) else self.content
+        return record | {k: v for k, v in self.defaults.items() if is_blank(record.get(k))}
 
 
-# ("name, line N", line)
-Lines = Iterable[tuple[str, str]]
+def is_blank(value: Any) -> bool:
+    """pandas writes NaN for a missing value."""
+    return value is None or value == "" or value != value
 
 
 def failed(where: str, reason: str) -> Item:
@@ -48,25 +54,9 @@ def read_jsonl(path: Path) -> Iterator[Item]:
     return (Item(where, line) for where, line in read_lines(path) if line.strip())
 
 
-def read_paragraphs(lines: Lines) -> Iterator[Item]:
-    """One document for each block of lines between blank lines."""
-    block: list[str] = []
-    start, size = "", 0
-    for where, line in lines:
-        if line.strip():
-            start, size = (start, size) if block else (where, 0)
-            # One line past the limit is enough for the document to be refused.
-            if size <= limits.MAX_DOCUMENT_CHARACTERS + 1:
-                block.append(line)
-                size += len(line)
-        elif block:
-            yield Item(start, {"text": "".join(block).removesuffix("\n")})
-            block = []
-    if block:
-        yield Item(start, {"text": "".join(block).removesuffix("\n")})
-
-
 def parse_record(line: str) -> dict[str, Any]:
+    if not is_text(line):
+        raise SmartsubError(NOT_TEXT)
     too_deep = SmartsubError(f"JSON nested deeper than the limit of {limits.MAX_JSON_DEPTH}.")
     try:
         record = json.loads(line, object_pairs_hook=_without_repeats)

@@ -1,15 +1,19 @@
 """`teach`, from files to a changed pipeline."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
-from ..api.pipelines import explainers, labellers, make_doc
 from ..errors import SmartsubError
+from ..inputs.entries import note
 from ..inputs.reading import InputOptions, read_items
 from ..runtime.progress import Progress
-from .corrections import read_correction
-from .learning import Outcome, teach
+from ..teaching.corrections import read_correction
+from ..teaching.learning import Outcome, teach
+from .pipelines import explainers, labellers
+from .processing import make_doc
 
 
 def teach_pipeline(
@@ -30,9 +34,17 @@ def teach_pipeline(
             nlp,
             labellers(nlp)[0],
             [read_correction(item, nlp) for item in items],
-            others=[make_doc(nlp, item) for item in read_items(texts, options)] if texts else (),
+            others=list(_readable(nlp, texts, options)) if texts else (),
             progress=progress,
         )
     if not existing and nlp.lang == "en":
         nlp.add_pipe("smartsub_explainer", config={"target": labellers(nlp)[0].name})
     return outcome
+
+
+def _readable(nlp: Language, path: Path, options: InputOptions) -> Iterator[Doc]:
+    for item in read_items(path, options):
+        try:
+            yield make_doc(nlp, item)
+        except SmartsubError as error:
+            note(f"Not rehearsed: {error}")

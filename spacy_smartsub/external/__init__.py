@@ -1,0 +1,1 @@
+"""Models that are no spaCy components: transformers pipelines, and plain functions."""

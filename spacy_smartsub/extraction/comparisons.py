@@ -1,0 +1,117 @@
+"""Results that are told as comparisons: "pain was lower with the drug than with placebo"."""
+
+import re
+from collections.abc import Iterator
+
+from spacy.tokens import Span, Token
+
+from ..annotation.frames import DENIED, STATED
+from .effect_model import SIGNS, EffectModel
+from .events import Statement
+from .phrases import first_phrase, is_generic, is_joined, is_measure, opener, phrase_from
+from .proposals import ALIKE, CONDITIONS, Option, Proposal, governor, subject_of
+
+_COMPARING = re.compile(r"than|versus|vs\.?|compared?|comparison|relative")
+_REACH = 30
+
+
+def from_comparisons(statement: Statement, model: EffectModel) -> Iterator[Proposal]:
+    sentence, doc = statement.span, statement.span.doc
+    for token in sentence[:-1]:
+        is_alike = token.lower_ in ALIKE and token.nbor(-1 if token.i else 0).lower_ != "the"
+        is_comparative = token.tag_ in ("JJR", "RBR") or token.lower_ in ("superior", "inferior")
+        kind = model.kind(token.text) if is_comparative else None
+        if not (is_alike or kind in SIGNS) or _is_threshold(token):
+            continue
+        word = doc[token.i : token.i + 1]
+        own, above = statement.by_token.get(token.i), governor(statement, word)
+        if (event := above or own) is None:
+            continue
+        statuses = [e.frame.status for e in (own, above) if e and e.frame.status != STATED]
+        status = DENIED if is_alike else next(iter(statuses), STATED)
+        subject, described = subject_of(event), phrase_from(sentence, token.i + 1)
+        subjects = [(f"subject of {event.frame.lemma}", subject)] if subject else []
+        subjects *= bool(subject and subject.end <= token.i)
+        causes, following = _conditions(sentence, word), token.nbor().lower_
+        if following == "likely":
+            start = token.i + 2 + (doc[token.i + 2 : token.i + 3].text == "to")
+            start += doc[start : start + 1].text in ("be", "have", "develop", "experience")
+            outcome = doc[start : max(phrase_from(sentence, start + 1).end, start + 1)]
+            causes, targets = subjects, [("likely", outcome)]
+        elif len(described) and described[-1].pos_ in ("NOUN", "PROPN"):
+            # "a greater fall in pain", "more patients withdrew"
+            goes_on = is_generic(described) or model.kind(described[-1].text) in SIGNS
+            end = _marker(sentence, described.end) if goes_on else described.end
+            causes, targets = subjects + causes, [("compared", doc[described.start : end])]
+        elif following in ("effective", "efficacious", "potent"):
+            continue
+        else:
+            targets = [("subject", span) for _, span in subjects]
+        sign = SIGNS.get(kind or "", 0)
+        yield Proposal(event, word, sign, status, causes, targets, stands_alone=True)
+
+
+def _is_threshold(token: Token) -> bool:
+    """ "more than 50%" and "one or more" compare no two things."""
+    following = token.doc[token.i + 1 : token.i + 3]
+    is_number = len(following) == 2 and (following[1].like_num or following[1].text[0].isdigit())
+    is_choice = token.i > 1 and token.nbor(-1).lower_ == "or" and token.nbor(-2).like_num
+    return (is_number and following[0].lower_ == "than") or is_joined(token) or is_choice
+
+
+def _marker(sentence: Span, start: int) -> int:
+    """The place of the next word such as "than", or else the sentence's end."""
+    tokens = sentence.doc[start : sentence.end]
+    return next((t.i for t in tokens if _COMPARING.fullmatch(t.lower_)), sentence.end)
+
+
+def _conditions(sentence: Span, word: Span) -> list[Option]:
+    """The nearest phrases that could name the treatment, after the word and before it."""
+    doc, end, options = sentence.doc, _marker(sentence, word.end), []
+    sides = {"after": doc[word.end : end][:14], "before": [*doc[sentence.start : word.start]][::-1]}
+    for name, tokens in sides.items():
+        for token in tokens:
+            if token.lower_ in CONDITIONS and opener(doc[token.i : sentence.end]):
+                phrase = phrase_from(sentence, token.i + 1)
+                if len(phrase) and not is_measure(phrase):
+                    last = max(end, phrase.end) if name == "after" else word.start
+                    options.append((f"{token.lower_} {name}", doc[phrase.start : last]))
+                    break
+    return options
+
+
+def find_comparator(sentence: Span, proposal: Proposal) -> tuple[Span | None, range, list[Option]]:
+    """RETURNS: what the cause is compared with; its tokens, which hold neither cause nor target;
+    and under "between A and B", the cause A.
+    """
+    doc, word = sentence.doc, proposal.word
+    is_difference = word.text.lower().startswith("differ") or word.text.lower() in ALIKE
+    for token in (*doc[word.end : sentence.end][:_REACH], *doc[sentence.start : word.start][:3]):
+        if token.text == ";":
+            break
+        if token.lower_ == "between" and is_difference:
+            phrase = phrase_from(sentence, token.i + 1)
+            if link := next((t for t in phrase if t.lower_ == "and"), None):
+                first = ("between", doc[phrase.start : link.i])
+                return _bare(doc[link.i + 1 : phrase.end]), range(link.i, phrase.end), [first]
+        if _COMPARING.fullmatch(token.lower_) and (token.lower_ != "relative" or _takes_to(token)):
+            start = token.i + 1
+            while start < sentence.end and (
+                opener(doc[start:]) or doc[start].lower_ in ("that", "those", "did")
+            ):
+                start += 1
+            phrase = first_phrase(doc[start : sentence.end])
+            if len(phrase) and not is_measure(phrase) and phrase[0].text[0].isalpha():
+                return _bare(phrase), range(token.i, phrase.end), []
+    return None, range(0), []
+
+
+def _takes_to(token: Token) -> bool:
+    return token.doc[token.i + 1 : token.i + 2].text == "to"
+
+
+def _bare(phrase: Span) -> Span | None:
+    """Without its article, or a further clause such as "and the rate"."""
+    phrase = phrase[1:] if len(phrase) > 1 and phrase[0].tag_ == "DT" else phrase
+    phrase = phrase[: next((i for i, t in enumerate(phrase) if t.lower_ == "and"), len(phrase))]
+    return phrase if len(phrase) else None

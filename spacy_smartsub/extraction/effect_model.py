@@ -1,0 +1,59 @@
+"""What was learned about effects: each word's sign, and a linear model that judges a claim."""
+
+import json
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+from scipy.special import softmax
+
+from ..storage.files import read_bytes
+from ..text.inflection import possible_lemmas
+
+WEIGHTS = Path(__file__).with_name("effects.safetensors")
+N_FEATURES = 1 << 15
+# What the judge can say of a claim. NULL is a result that shows no effect, and NOTHING no claim.
+VERDICTS = INCREASES, DECREASES, AFFECTS, NULL, NOTHING = range(5)
+# What a word can name: a rise, a fall, a change either way, a process such as "binding", or a
+# process that one thing brings about in another, such as "phosphorylation".
+UP, DOWN, CHANGE, PROCESS, MODIFYING = "+", "-", "~", "process", "modifying"
+SIGNS = {UP: 1, DOWN: -1, CHANGE: 0}
+
+
+@dataclass
+class EffectModel:
+    """kinds: a lower-case word -> what it can name. weights: (N_FEATURES, n_verdicts)"""
+
+    kinds: Mapping[str, str]
+    weights: np.ndarray
+
+    def kind(self, word: str) -> str | None:
+        """A hyphenated word, such as "down-regulates", is looked up without its hyphen."""
+        forms = possible_lemmas(word.lower().replace("-", "") or word)
+        return next((self.kinds[form] for form in forms if form in self.kinds), None) or None
+
+    def judge(self, features: Sequence[str]) -> np.ndarray:
+        """RETURNS: the probability of each verdict."""
+        return softmax(self.weights[hash_claim(features)].sum(axis=0))
+
+    def to_bytes(self) -> bytes:
+        kinds = np.frombuffer(json.dumps(self.kinds, sort_keys=True).encode(), np.uint8)
+        return safetensors.numpy.save({"kinds": kinds, "weights": self.weights.astype(np.float16)})
+
+    @classmethod
+    def from_disk(cls, path: Path) -> "EffectModel":
+        arrays = safetensors.numpy.load(read_bytes(path))
+        return cls(json.loads(arrays["kinds"].tobytes()), arrays["weights"].astype(np.float32))
+
+
+def hash_claim(features: Sequence[str]) -> list[int]:
+    return [zlib.crc32(feature.encode()) % N_FEATURES for feature in features]
+
+
+@cache
+def shipped_effects() -> EffectModel:
+    return EffectModel.from_disk(WEIGHTS)

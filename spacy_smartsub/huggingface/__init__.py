@@ -1,1 +1,0 @@
-"""A transformers token or text classifier as a spaCy component, so that it can be explained."""

@@ -1,0 +1,28 @@
+"""The heading that a place in a document stands under."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+
+# The first character of each section, and its heading.
+Sections = Sequence[tuple[int, str | None]]
+_USUAL = (
+    "Background|Introduction|Objectives?|Aims?|Purpose|Design|Setting|Participants|Patients|"
+    "Interventions?|(?:Materials? and )?Methods?|Results?|Findings|Discussion|Conclusions?|"
+    "Interpretation"
+)
+# As in a structured abstract: "RESULTS: Pain fell." Capitals alone may be a gene's name.
+_LABEL = re.compile(
+    rf"(?:^|(?<=[.!?)] ))(?=[A-Z])"
+    rf"((?i:{_USUAL})|[A-Z]{{4,}}(?:[ /&,]+[A-Z]+){{1,5}}|[A-Z]{{7,}}):\s",
+    re.MULTILINE,
+)
+
+
+def find_sections(text: str) -> Sections:
+    return [(match.start(), match[1]) for match in _LABEL.finditer(text)]
+
+
+def section_at(sections: Sections, character: int) -> str | None:
+    place = bisect_right(sections, character, key=lambda section: section[0])
+    return sections[place - 1][1] if place else None
