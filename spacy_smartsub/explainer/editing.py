@@ -33,8 +33,8 @@ class _Effort:
 
 
 # A sentence has many spans and one class, and a call on a long text costs many times more.
-_FOR_SPAN = _Effort([(2, 6), (3, 14)], steps=2, places=2, words=6)
-_FOR_CLASS = _Effort([(2, 8), (3, 16), (2, 40)], steps=3, places=2, words=8)
+_FOR_SPAN = _Effort([(2, 5), (2, 12), (3, 6)], steps=2, places=2, words=6)
+_FOR_CLASS = _Effort([(1, 6), (2, 14), (3, 24), (1, 48)], steps=3, places=2, words=8)
 _FOR_LONG_TEXT = _Effort([(3, 6)], steps=MOST_CHANGES, places=1, words=8)
 _LONG = 60
 
@@ -70,6 +70,7 @@ class _Search:
         self._task, self._scores, self._row, self._runner = task, scores, row, runner
         self._prediction, self._effort = task.predictions[row], _effort(task, row)
         self._wanted = self._prediction.mended
+        self._is_class = self._prediction.predicate is None and bool(self._prediction.track.unit)
         # Each edit that was tried: how far it got, and what the prediction became.
         self._tried: dict[tuple[tuple[int, str], ...], tuple[float, Outcome]] = {}
 
@@ -130,16 +131,16 @@ class _Search:
             places |= {i} if kind in ("NOUN", "PROPN", "PRON", "") else set()
         return places
 
-    def _natural(self, changes: Changes, i: int, *, alone: bool) -> list[str]:
+    def _natural(self, changes: Changes, i: int, *, any_class: bool = False) -> list[str]:
+        """Words of another part of speech are less often ones that a person would write."""
         suiter, sentence = self._runner.suiter, self._task.sentence
         if suiter is None:
             return [str(word) for word in self._scores.substitutes[i] if word != self._scores.mask]
-        fills = (
-            suiter.natural_alone(self._variant(changes), i)
-            if alone
-            else suiter.natural(sentence, [i])[i]
-        )
-        return [fill.word for fill in fills]
+        if changes:
+            fills = suiter.natural_after(self._variant(changes), i)
+        else:
+            fills = suiter.natural(sentence, [i], alone=self._is_class)[i]
+        return [f.word for f in (fills if any_class else suiter.by_class(sentence, i, fills)[0])]
 
     def _flips(self, places: Sequence[int]) -> list[Changes]:
         """The likeliest of the substitutes that succeeded while the words were scored."""
@@ -149,7 +150,7 @@ class _Search:
                 self._scores.substitutes[i], self._scores.outcomes[self._row][i], strict=False
             )
             if words := [str(word) for word, outcome in pairs if self._succeeds(outcome)]:
-                natural = self._natural({}, i, alone=False)
+                natural = self._natural({}, i)
                 ranked += [(natural.index(w) + 2 * order, i, w) for w in words if w in natural]
         return [{i: word} for _, i, word in sorted(ranked)[: self.FLIPS]]
 
@@ -170,19 +171,19 @@ class _Search:
         telling, trivial = self._places()
         if changes := (yield from self._try(self._recased())):
             return changes
-        is_class = self._prediction.track.unit is not None
         for number, (n_places, n_words) in enumerate(self._effort.rounds):
             # A trivial edit comes after a first look for a better one, and before a long search.
-            for places in (
-                [telling, trivial] if number == 0 else [self._closest(telling + trivial[:1])]
-            ):
-                lists = {
-                    i: self._natural({}, i, alone=is_class)[:n_words] for i in places[:n_places]
-                }
+            groups = [self._closest(telling + trivial[:1])] if number else [telling, trivial]
+            is_last = number and number == len(self._effort.rounds) - 1
+            for places in groups:
                 ranked = sorted(
-                    (k, order, i) for order, i in enumerate(lists) for k in range(len(lists[i]))
+                    (rank, order, i, word)
+                    for order, i in enumerate(places[:n_places])
+                    for rank, word in enumerate(
+                        self._natural({}, i, any_class=bool(is_last))[:n_words]
+                    )
                 )
-                edits = [{i: lists[i][k]} for k, _, i in ranked]
+                edits = [{i: word} for *_, i, word in ranked]
                 for some in (self._flips(places), edits):
                     if changes := (yield from self._try(some)):
                         return changes
@@ -210,7 +211,7 @@ class _Search:
             edits = [
                 {**best, i: word}
                 for i in waiting[: effort.places]
-                for word in self._natural(best, i, alone=True)[: effort.words]
+                for word in self._natural(best, i)[: effort.words]
             ]
             if changes := (yield from self._try(edits)):
                 return changes

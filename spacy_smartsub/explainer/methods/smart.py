@@ -1,7 +1,8 @@
 """`smart`: several substitutes a word, all of which suit the text. Some are the likeliest for their
 place, and some are unrelated to the word.
 
-A class of a whole text has one ranking to make, so there the words that lead get most of the work.
+A class of a whole text has one ranking to make, so there each word is masked, and only the words
+that lead get substitutes too.
 """
 
 from collections.abc import Sequence
@@ -26,7 +27,7 @@ LONG = 60
 _PASSAGE = 24
 # In a long text, the words that are scored. In any classifier's text, those that lead.
 _SCREENED, _LEADING = 12, 3
-_LEADERS_SAMPLES = 6
+_LEADERS_SAMPLES = 4
 _PUNCTUATION = frozenset(".,;:()[]{}-–—/\"'`")
 
 
@@ -62,15 +63,14 @@ def _score(task: Task, scores: Scores, runner: Runner) -> Search:
         yield from _measure(task, scores, _pick(task, runner, words, count))
         return
     scores.mask = hidden
-    plan = {i: [*picked, hidden] for i, picked in _pick(task, runner, words, 1).items()}
-    first, weighed = (
-        (scores, task) if whole.predictions == task.predictions else (Scores.empty(whole), whole)
-    )
+    plan = {i: [hidden] for i in words}
+    weighed = task if whole.predictions == task.predictions else whole
+    first = Scores.empty(weighed)
     first.mask = hidden
     runner.drive([(weighed, _measure(weighed, first, plan))])
     size = np.nan_to_num(first.log_odds * [[p.track.lean] for p in whole.predictions]).max(axis=0)
     leaders = sorted(words, key=lambda i: -round(size[i], 3))[:_LEADING]
-    picked = _pick(task, runner, leaders, _LEADERS_SAMPLES - 1)
+    picked = _pick(task, runner, leaders, _LEADERS_SAMPLES - 1, alone=True)
     yield from _measure(task, scores, plan | {i: [*new, hidden] for i, new in picked.items()})
 
 
@@ -92,7 +92,9 @@ def _measure(task: Task, scores: Scores, plan: dict[int, list[str]]) -> Search:
             scores.usefulness_stderr[:, i] = seed_error(part.usefulness, drawn)
 
 
-def _pick(task: Task, runner: Runner, words: Sequence[int], count: int) -> dict[int, list[str]]:
+def _pick(
+    task: Task, runner: Runner, words: Sequence[int], count: int, *, alone: bool = False
+) -> dict[int, list[str]]:
     """Half are unrelated. A table of the user's own gives those, if it has any."""
     sentence, settings, suiter = task.sentence, runner.settings, runner.suiter
     n_unrelated = count if suiter is None else max(1, count // 2)
@@ -103,14 +105,12 @@ def _pick(task: Task, runner: Runner, words: Sequence[int], count: int) -> dict[
         )
     if suiter is None:
         return {i: table[i] for i in words}
-    suiter.natural(sentence, words)
+    suiter.natural(sentence, words, alone=alone)
     plan = {}
     for i in words:
-        generator, n_drawn = (
-            seeded(settings.seed, sentence.words, i),
-            0 if table[i] else n_unrelated,
-        )
-        suited = suiter.substitutes(sentence, i, count - n_unrelated, n_drawn, generator)
+        generator = seeded(settings.seed, sentence.words, i)
+        counts = count - n_unrelated, 0 if table[i] else n_unrelated
+        suited = suiter.substitutes(sentence, i, *counts, generator, alone=alone)
         plan[i] = list(dict.fromkeys([*table[i], *suited]))
     return plan
 

@@ -37,3 +37,23 @@ def match_case(substitute: str, word: str) -> str:
 def indefinite_article(article: str, following: str) -> str:
     """ "a" or "an" as the next word needs it, with the article's own capitals."""
     return match_case("an" if _VOWEL_SOUND.match(following.lower()) else "a", article)
+
+
+# The dictionary has only the open classes.
+CLOSED_CLASSES = {
+    name: frozenset(words.split())
+    for name, words in {
+        "DET": "a an the this that these those some any each every all both either neither no "
+        "another several such my your his her its our their",
+        "PRON": "i me you he him she her it we us they them this that these those who whom which "
+        "what whose there someone something everyone everything anyone anything nobody nothing "
+        "none itself himself herself themselves myself ourselves",
+        "ADP": "about above across after against along among amongst around as at before behind "
+        "below beneath beside besides between beyond by despite during except for from in inside "
+        "into like near of off on onto outside over per since than through throughout to toward "
+        "towards under unlike until upon versus via with within without",
+        "CCONJ": "and or but nor yet plus",
+        "SCONJ": "after although as because before if once since than that though unless until "
+        "when whenever where whereas whether while whilst how why",
+    }.items()
+}

@@ -15,14 +15,16 @@ from ...pretrained import LANGUAGE_MODEL
 from ...text.inflection import dictionary_lemmas
 from ...text.sentences import Sentence, Words, fuses
 from .drawing import Drawn, draw
-from .grammar import CONTENT_CLASSES, indefinite_article, word_class
+from .grammar import CLOSED_CLASSES, CONTENT_CLASSES, indefinite_article, word_class
 from .language_model import Fill, LanguageModel, load_language_model, other_words
 
 # The value of the setting `language_model` that asks for none.
 NO_MODEL = "none"
 # Unrelated words are drawn from the less alike half of so many likely ones.
 _LIKELY = 32
-_NEGATIONS = frozenset("not n't never no hardly barely".split())
+_NEGATIONS = frozenset(
+    "not n't never no hardly barely neither nor none nobody nothing nowhere without few".split()
+)
 
 
 @cache
@@ -46,12 +48,13 @@ def find_language_model(name: str | None) -> LanguageModel | None:
 
 @lru_cache(maxsize=50_000)
 def _classes(word: str) -> frozenset[str]:
-    """What an English word can be, by the dictionary. "function" stands for all closed classes."""
-    known = dictionary_lemmas(word)
-    is_closed = word in STOP_WORDS and not known.keys() - {"NOUN", "ADV", "AUX"}
-    if "AUX" in known or is_closed or word in _NEGATIONS:
-        return frozenset(["function", *known.keys() & {"ADV", "AUX"}])
-    return frozenset(known) or frozenset(["NUM"] if word.isdigit() else [])
+    """What an English word can be, by the dictionary, or by the lists of the closed classes."""
+    known = frozenset(dictionary_lemmas(word))
+    if closed := {name for name, words in CLOSED_CLASSES.items() if word in words}:
+        return frozenset(closed)
+    if "AUX" in known or (word in STOP_WORDS and not known - {"NOUN", "ADV"}):
+        return known & {"AUX", "ADV"} or frozenset(["ADV"])
+    return known or frozenset(["NUM"] if word.isdigit() else [])
 
 
 def is_symbol(word: str) -> bool:
@@ -63,18 +66,23 @@ class Suiter:
 
     def __init__(self, model: LanguageModel) -> None:
         self.model, self._is_english = model, model.name == LANGUAGE_MODEL
-        self._seen: dict[Sentence, dict[int, list[Fill]]] = {}
+        self._seen: dict[tuple[Sentence, bool], dict[int, list[Fill]]] = {}
 
-    def natural(self, sentence: Sentence, places: Sequence[int]) -> dict[int, list[Fill]]:
-        """For each place, words that a person might have written there, the likeliest first."""
-        seen = self._seen.setdefault(sentence, {})
+    def natural(
+        self, sentence: Sentence, places: Sequence[int], *, alone: bool = False
+    ) -> dict[int, list[Fill]]:
+        """For each place, words that a person might have written there, the likeliest first.
+
+        alone: hide one place at a time, which is better and slower.
+        """
+        seen = self._seen.setdefault((sentence, alone), {})
         if lacking := [i for i in places if i not in seen]:
-            fills = self.model.fills(sentence, lacking)
+            fills = self.model.fills(sentence, lacking, alone=alone)
             seen |= {i: self._sift(sentence, i, fills[i]) for i in lacking}
         return {i: seen[i] for i in places}
 
-    def natural_alone(self, text: Words, i: int) -> list[Fill]:
-        """The same for one place, from all of its context."""
+    def natural_after(self, text: Words, i: int) -> list[Fill]:
+        """The same for one place of an edited text."""
         return self._sift(text, i, self.model.fills(text, [i], alone=True)[i])
 
     def forget(self) -> None:
@@ -128,9 +136,12 @@ class Suiter:
         n_likely: int,
         n_unrelated: int,
         generator: np.random.Generator,
+        *,
+        alone: bool = False,
     ) -> list[str]:
         """Unrelated words of its class that could stand there; then the likeliest of its class."""
-        fills = self._of_its_class(sentence, i, self.natural(sentence, [i])[i])
+        fills, others = self.by_class(sentence, i, self.natural(sentence, [i], alone=alone)[i])
+        fills += others[: max(0, n_likely + n_unrelated - len(fills))]
         likely, rest = fills[:n_likely], fills[n_likely : n_likely + max(_LIKELY, 4 * n_unrelated)]
         drawn = []
         if rest and n_unrelated:
@@ -142,27 +153,25 @@ class Suiter:
             ]
         return [*drawn, *(fill.word for fill in likely)]
 
-    def _of_its_class(self, sentence: Sentence, i: int, fills: list[Fill]) -> list[Fill]:
-        """Others come last, for a word whose class has few members."""
+    def by_class(
+        self, sentence: Sentence, i: int, fills: list[Fill]
+    ) -> tuple[list[Fill], list[Fill]]:
+        """RETURNS: those of the word's own part of speech, and the others."""
         if not self._is_english:
-            return fills
-        tagged, own = (
-            word_class(sentence.doc[sentence.indices[i]].pos_),
-            _classes(sentence.words[i].lower()),
-        )
-        if tagged in CONTENT_CLASSES and "function" not in own:
-            own = frozenset([tagged])
-        elif tagged and tagged != "NUM" and own:
-            own = frozenset(["function"])
+            return list(fills), []
+        tagged = word_class(sentence.doc[sentence.indices[i]].pos_)
+        own = _classes(sentence.words[i].lower()) or {"NOUN"}
+        if tagged in own or (tagged in CONTENT_CLASSES and own <= {*CONTENT_CLASSES}):
+            own = {tagged}
 
-        def is_other(fill: Fill) -> bool:
-            theirs = _classes(fill.word.lower())
+        def is_same(fill: Fill) -> bool:
             # Any sentence turns with a "not" put in, whatever stood there.
-            denies = fill.word.lower() in _NEGATIONS
-            return denies or not ((own or {"NOUN"}) & (theirs or {"NOUN"}))
+            word = fill.word.lower()
+            return word not in _NEGATIONS and not own.isdisjoint(_classes(word) or {"NOUN"})
 
-        same = [fill for fill in fills if not is_other(fill)]
-        return same if len(same) >= 6 else sorted(fills, key=is_other)[:6]
+        others = [fill for fill in fills if not is_same(fill)]
+        others.sort(key=lambda fill: fill.word.lower() in _NEGATIONS)
+        return list(filter(is_same, fills)), others
 
 
 def can_stand_alone(text: Words, i: int) -> bool:
