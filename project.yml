@@ -36,9 +36,9 @@ vars:
   tasc_initial_score: 1.0
 
 workflows:
-  all: [fetch, convert, train, first, lexicon, label-1, second, label-2, third, label-3, accurate, label-4, distilled, ship, evaluate, package]
-  # The default model alone: the package's own learns further from its accurate one.
-  rebuild: [fetch, convert, label-4, distilled, ship]
+  all: [fetch, convert, train, first, lexicon, label-1, second, label-2, third, label-3, accurate, label-4, distilled, label-events, events, accurate-events, ship, effects, evaluate, package]
+  # The last stages alone: the package's own two models stand in for the earlier ones.
+  rebuild: [fetch, convert, label-events, events, accurate-events, ship, effects]
   faithfulness: [fetch, fluent-edits]
   quickstart: [sample-fetch, sample-convert, sample-train, sample-candidates, sample-evaluate, sample-package]
   reproduce: [fetch, split-pasbio, substitution-study]
@@ -111,14 +111,34 @@ commands:
       - python -m spacy_smartsub build label-4 --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
 
   - name: distilled
-    help: Train the third model on the accurate one's labels and probabilities. It becomes the default.
+    help: Train the third model on the accurate one's labels and probabilities.
     script:
       - python -m spacy_smartsub build distilled --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+
+  - name: label-events
+    help: Turn people's events into frames with the accurate model, and give all corpora statuses.
+    script:
+      - python -m spacy_smartsub build label-events --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+
+  - name: events
+    help: Train the distilled model on the events. It becomes the default.
+    script:
+      - python -m spacy_smartsub build events --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
+
+  - name: accurate-events
+    help: Train the accurate model on the events.
+    script:
+      - python -m spacy_smartsub build accurate-events --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale} --gpu-id ${vars.gpu_id}
 
   - name: ship
     help: Build the candidate table, and write work/weights for the package and work/pipeline to use.
     script:
       - python -m spacy_smartsub build ship --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
+
+  - name: effects
+    help: Learn the signs of words and the judge of claims, from the frames of the shipped model.
+    script:
+      - python -m spacy_smartsub build effects --work ${vars.quote}${vars.work}${vars.quote} --scale ${vars.scale}
 
   - name: candidates
     help: Build the table of substitutes with the trained encoder, and add the explainer.
@@ -136,6 +156,8 @@ commands:
       - python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/corpus/paraphrases/pasbio.spacy${vars.quote} --model ${vars.quote}${vars.work}/pipeline${vars.quote} --output ${vars.quote}${vars.work}/metrics/paraphrases.json${vars.quote}
       - python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/data/craft${vars.quote} --model ${vars.quote}${vars.work}/pipeline${vars.quote} --domain general --output ${vars.quote}${vars.work}/metrics/craft.json${vars.quote}
       - python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/data/bio-amr/alignment-release-test-bio.txt${vars.quote} --model ${vars.quote}${vars.work}/pipeline${vars.quote} --domain general --output ${vars.quote}${vars.work}/metrics/bio-amr.json${vars.quote}
+      - python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/data/bionlp${vars.quote} --model ${vars.quote}${vars.work}/pipeline${vars.quote} --output ${vars.quote}${vars.work}/metrics/events.json${vars.quote}
+      - python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/data/evidence-inference${vars.quote} --model ${vars.quote}${vars.work}/pipeline${vars.quote} --output ${vars.quote}${vars.work}/metrics/trials.json${vars.quote}
 
   - name: package
     help: Make the pipeline a wheel that works offline.
@@ -210,7 +232,7 @@ commands:
         python -m spacy_smartsub evaluate ${vars.quote}${vars.work}/data/craft${vars.quote} --no-accuracy --no-stability
         --max-words ${vars.max_words} --model general --sentences 0 --removal-sentences 0
         --edit-sentences ${vars.edits} --planted-sentences ${vars.planted}
-        --method smart --method smart:2 --method mask --method delete --method shap --method lime:300
+        --method smart --method mask --method delete --method shap --method lime:300
         --cache ${vars.quote}${vars.work}/cache${vars.quote} --output ${vars.quote}${vars.work}/faithfulness.json${vars.quote}
 
   - name: tasc-study

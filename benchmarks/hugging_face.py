@@ -42,7 +42,7 @@ def main():
             source = Path(folder) / "texts.jsonl"
             source.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
             command = ["evaluate", source, "--model", f"hf:{model}", "--cache", folder]
-            command += ["--method=smart:8", "--method=smart:2", "--method=shap", "--sentences=0"]
+            command += ["--method=smart", "--method=shap", "--sentences=0"]
             command += [
                 "--removal-sentences=0",
                 f"--edit-sentences={options.sentences}",

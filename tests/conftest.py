@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 import spacy
 from helpers import TINY_SRL, fit, sample_examples
@@ -57,3 +59,28 @@ def tiny_path(tiny, tmp_path_factory):
     path = tmp_path_factory.mktemp("tiny")
     tiny.to_disk(path)
     return path
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (path := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser):
+    trouble = []
+
+    def open_page(html, **options):
+        page = browser.new_context(offline=True, **options).new_page()
+        for event in ("request", "pageerror", "dialog"):
+            page.on(event, lambda what: trouble.append(what))
+        page.set_content(html)
+        return page
+
+    yield open_page
+    assert trouble == []

@@ -1,6 +1,7 @@
 """Choosing whole spans: tags say the role, and phrase scores and hyphens say where it may end."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,6 +13,7 @@ PHRASE_WEIGHT, PHRASE_FLOOR = 1.0, -6.0
 _ROLES = 8
 _LONGEST_SPAN = 150
 _NEVER = -1e4
+_LEADING = ("of", "the")
 _OUTSIDE, _BEGIN, _INSIDE = range(3)
 
 
@@ -22,6 +24,10 @@ class Edges:
         self.terms = hyphenated_terms(text)
         self._cited = citations(text)
         self._length = len(text.words)
+        self.brackets = _bracket_pairs(text.words)
+        # These always lead into the next word, unless a clause ends on them: "what it is made of".
+        pairs = enumerate(pairwise(text.words))
+        self._leading = [i for i, (word, after) in pairs if word in _LEADING and after[0].isalnum()]
 
     def allowed(self, predicate: tuple[int, int]) -> np.ndarray:
         """RETURNS: (2, n_words): whether each word may be a span's first, and its last."""
@@ -32,7 +38,41 @@ class Edges:
                 first[start + 1 : end] = last[start : end - 1] = False
         for start, end in self._cited:
             allowed[:, start:end] = False
+        last[self._leading] = False
         return allowed
+
+
+def _bracket_pairs(words: Sequence[str]) -> list[tuple[int, int]]:
+    """The words that hold a pair's two brackets. The tokeniser leaves some inside: "H(2)O(2"."""
+    pairs, waiting = [], []
+    for i, word in enumerate(words):
+        for char in "" if word.isalnum() else word:
+            if char in "([{":
+                waiting.append(i)
+            elif char in ")]}" and waiting and (start := waiting.pop()) < i:
+                pairs.append((start, i))
+    return pairs
+
+
+def close_brackets(tags: np.ndarray, edges: Edges, predicate: tuple[int, int]) -> None:
+    """Mend tags in place: a span that cuts a pair takes in the rest, or if it cannot, lets go."""
+    for opening, closing in edges.brackets:
+        inside = tags[opening : closing + 1]
+        goes_on = np.flatnonzero((inside[1:] == _OUTSIDE) | (inside[1:] % 2 == _BEGIN))
+        if not goes_on.size or not (inside[0] or inside[-1]):
+            continue
+        has_predicate = opening < predicate[1] and predicate[0] <= closing
+        left, right = inside[: goes_on[0] + 1], inside[goes_on[-1] + 1 :]
+        if inside[0] and not (has_predicate or inside[len(left) :].any()):
+            inside[len(left) :] = inside[0] + inside[0] % 2
+        elif inside[-1] and not (has_predicate or inside[: -len(right)].any()):
+            inside[0], inside[1:] = right[0], right[0] + 1
+        else:
+            left[:] = _OUTSIDE
+            if inside[-1]:
+                right[:] = _OUTSIDE
+                after = tags[closing + 1 : closing + 2]
+                after -= (after > 0) & (after % 2 == 0)
 
 
 def join_predicates(tags: np.ndarray, words: Sequence[str], edges: Edges) -> None:

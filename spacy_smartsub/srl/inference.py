@@ -15,7 +15,7 @@ from ..text.bio import Search
 from ..text.sentences import Words
 from . import decoding
 from .batch import Batch, Query
-from .decoding import Edges, best_spans, join_predicates
+from .decoding import Edges, best_spans, close_brackets, join_predicates
 from .labels import PREDICATE_TAGS, Labels
 from .network import Head
 
@@ -108,6 +108,8 @@ class Reading:
                 search=self._search(members, probabilities.shape[1]),
             )
             for row, (i, length) in enumerate(zip(group, lengths, strict=True)):
+                query = queries[i]
+                close_brackets(tags[row], self._edges[query.sentence], (query.start, query.end))
                 status = statuses[row] if self._labels.knows_status else self._infer(tags[row])
                 results[i] = Decoded(probabilities[row, :length], tags[row, :length], status)
         return [results[i] for i in range(len(queries))]

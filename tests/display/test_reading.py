@@ -121,3 +121,35 @@ def test_all_text_has_enough_contrast(visit, doc, scheme):
     page = visit(render_records([display_record(doc)]), color_scheme=scheme)
     page.locator(".ss-word:visible").first.click()
     assert page.evaluate(CONTRAST) >= 4.5
+
+
+def test_on_a_phone_the_detail_opens_whole_and_covers_nothing(visit, long):
+    page = visit(render(long), viewport={"width": 390, "height": 844}, has_touch=True)
+    is_on_top = """node => { const box = node.getBoundingClientRect();
+      return node.contains(document.elementFromPoint(box.x + box.width / 2, box.y + 4)); }"""
+    for button in page.locator("button[data-map]").all():
+        button.tap()
+        detail = page.locator(".ss-map:visible")
+        box = detail.bounding_box()
+        assert box["y"] >= 0 and box["y"] + box["height"] <= 844
+        assert detail.evaluate("node => node.scrollHeight <= node.clientHeight + 1")
+        assert page.locator(":focus").evaluate(is_on_top)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_the_switch_always_names_the_colours_that_are_shown(visit, doc):
+    page = visit(render(doc))
+    for name in ("missed", "kinase", "Impact", "missed", "Impact", "Usefulness", "The drug"):
+        page.get_by_role("button", name=name).first.click()
+        chosen = page.locator("button[data-measure][aria-pressed=true]").inner_text().lower()
+        cells = page.locator(".ss-words .ss-cell:visible").all()
+        assert {cell.get_attribute("data-for") for cell in cells} == {chosen}
+
+
+def test_flat_impact_gives_way_to_log_odds_and_says_so(visit):
+    def sure(texts):
+        return [[chance := 1e-6 if "good" in text else 1e-3, 1 - chance] for text in texts]
+
+    page = visit(render(explain(sure, "a good film", labels=["NO", "YES"], method="delete")))
+    assert page.inner_text(".ss-method").startswith("log-odds of each word")
+    assert page.locator(".ss-words .ss-cell:visible").all_inner_texts() == ["·", "+6.91", "·"]

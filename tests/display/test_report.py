@@ -74,3 +74,15 @@ def test_too_little_data_is_said_and_top_words_say_what_was_cut(doc):
     report.add({"words": list("abcdefghij"), "explanations": [{**e, "has_gold": False}]})
     assert report.top_words("X", "supports") == ([(word, 1) for word in "jihgfedc"], 2)
     assert "too little data" in report.render() and "and 2 more" in report.render()
+
+
+def test_a_report_without_gold_names_its_words_and_fits_a_phone(visit, nlp, tmp_path):
+    record = format_record(doc_to_record(nlp("Zinc blocks the pump in the old cells of mice.")))
+    (tmp_path / "a.jsonl").write_text(record * 6)
+    page = visit(
+        smartsub("report", tmp_path / "a.jsonl").out, viewport={"width": 390, "height": 800}
+    )
+    page.get_by_text("The words that were tested").click()
+    text = page.inner_text("body")
+    assert "Without gold" in text and "wrong" not in text.lower() and "mice" in text
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -165,7 +165,7 @@ def test_a_giant_token_leaves_the_next_sentence_alone(label):
     ],
 )
 def test_odd_text_gives_finite_scores(nlp, text):
-    doc = nlp(f"They wrote {text} here.")
+    doc = nlp(f"Zinc blocks {text} here.")
     assert doc._.frames and nlp(text).text == text
     assert all(0 <= part.score <= 1 for f in doc._.frames for part in (f, *f.arguments))
     assert doc._.explanations and all(np.isfinite(e.impact[:2]).all() for e in doc._.explanations)

@@ -3,11 +3,6 @@
 import pytest
 
 
-def missed(*case):
-    """A known error of the default model, which the model card lists."""
-    return pytest.param(*case, marks=pytest.mark.xfail(strict=True))
-
-
 def roles(label, text, predicate):
     frame = next(frame for frame in label(text)._.frames if frame.predicate.text == predicate)
     return {argument.role: argument.span.text for argument in frame.arguments}
@@ -17,12 +12,12 @@ def roles(label, text, predicate):
     ("text", "predicate", "lemma"),
     [
         ("IL-6 up-regulates hepcidin.", "up-regulates", "upregulate"),
-        ("The upregulation of hepcidin", "upregulation", "upregulate"),
+        ("The upregulation of hepcidin is fast.", "upregulation", "upregulate"),
         ("Technicians re-tested the samples.", "re-tested", "retest"),
     ],
 )
 def test_a_hyphenated_verb_is_one_predicate(label, text, predicate, lemma):
-    (frame,) = label(text)._.frames
+    (frame,) = [frame for frame in label(text)._.frames if frame.lemma != "be"]
     assert (frame.predicate.text, frame.lemma) == (predicate, lemma)
     assert frame.sense is None or frame.sense.replace("-", "").replace("_", "").startswith(lemma)
 
@@ -49,12 +44,28 @@ def test_an_auxiliary_is_told_from_a_copula(label):
             "obtain",
             ["We", "the full clone"],
         ),
-        missed("When heated, the protein unfolds.", "heated", ["the protein"]),
+        ("When heated, the protein unfolds.", "heated", ["the protein"]),
         ("We found the gene that the virus destroys.", "destroys", ["the gene", "the virus"]),
         ("The chef washed and sliced the onions.", "washed", ["The chef", "the onions"]),
-        missed("Which book did Tom say that Sue bought?", "bought", ["Which book", "Sue"]),
-        missed("The decision was made in Geneva.", "made", ["in Geneva"]),
-        missed("Fasting spares muscle", "spares", ["Fasting", "muscle"]),
+        ("Which book did Tom say that Sue bought?", "bought", ["Which book", "Sue"]),
+        ("The decision was made in Geneva.", "made", ["in Geneva"]),
+        ("Fasting spares muscle", "spares", ["Fasting", "muscle"]),
+        ("Gout results from hyperuricaemia.", "results", ["Gout"]),
+        ("Zinc blocks pumps", "blocks", ["Zinc", "pumps"]),
+        ("Taxol-induced tumor shrinkage was rapid.", "induced", ["Taxol", "tumor shrinkage"]),
+        ("Ang II-induced hypertrophy was blocked.", "induced", ["Ang II", "hypertrophy"]),
+        *(
+            (
+                "Methylation and transactivation of the promoter follow stress.",
+                noun,
+                ["of the promoter"],
+            )
+            for noun in ("Methylation", "transactivation")
+        ),
+        ("(R)-ketamine blocks the receptor.", "blocks", ["(R)-ketamine"]),
+        ("Cells released H(2)O(2).", "released", ["H(2)O(2)"]),
+        ("Insulin raises [Ca2+]i.", "raises", ["[Ca2+]i"]),
+        ("AMPK blocks lipid synthesis by phosphorylating ACC.", "phosphorylating", ["AMPK", "ACC"]),
         (
             "Ligand binding activates the receptor [7-9] and opens the pore [10].",
             "activates",

@@ -26,8 +26,8 @@ class Corpus:
     sha256: str
 
     def files(self, folder: Path) -> list[str]:
-        found = {file for pattern in self.patterns for file in folder.glob(pattern)}
-        return sorted(file.relative_to(folder).as_posix() for file in found if file.is_file())
+        matches = {file for pattern in self.patterns for file in folder.glob(pattern)}
+        return sorted(file.relative_to(folder).as_posix() for file in matches if file.is_file())
 
     def digest(self, folder: Path) -> str:
         """SHA-256 over each matching file's SHA-256 and relative path."""
@@ -51,15 +51,15 @@ def fetch_corpus(corpus: Corpus, output: Path, *, local: Path | None = None) -> 
     destination = output / corpus.name
     if destination.is_dir() and corpus.digest(destination) == corpus.sha256:
         return
-    output.mkdir(parents=True, exist_ok=True)
+    destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=output, prefix=".fetch-") as scratch:
         source = local / corpus.name if local else _check_out(corpus, Path(scratch) / "clone")
         if not source.is_dir():
             raise SmartsubError(f"{corpus.name}: {source} is not a folder.")
-        if (found := corpus.digest(source)) != corpus.sha256:
+        if (digest := corpus.digest(source)) != corpus.sha256:
             raise SmartsubError(
                 f"{corpus.name}: the files in {source if local else corpus.repository} have the "
-                f"SHA-256 {found}, not {corpus.sha256}. Some are changed, missing or extra."
+                f"SHA-256 {digest}, not {corpus.sha256}. Some are changed, missing or extra."
             )
         copy = Path(scratch) / "copy"
         for name in corpus.files(source):
