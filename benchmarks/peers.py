@@ -15,7 +15,7 @@ from common import explain_all, read_texts, seconds, show
 import spacy_smartsub
 from spacy_smartsub.explainer.predictors.variants import mask
 
-OURS = {"smart": {}, "smart, 2 samples": {"samples": 2}}
+OURS = {"smart": {}, "smart, without edits": {"max_changes": 0}}
 PEERS = ("captum", "shap", "lime")
 TURN = 2
 

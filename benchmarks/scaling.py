@@ -17,7 +17,7 @@ from spacy.tokens import Doc
 import spacy_smartsub
 
 BLANK = ["-c", "import spacy; spacy.blank('en')"]
-ONE_SENTENCE = ["-m", "spacy_smartsub", "explain", "Zinc blocks the channel."]
+ONE_SENTENCE = ["-m", "spacy_smartsub", "label", "Zinc blocks the channel."]
 
 
 def process_times(*commands):
@@ -55,7 +55,7 @@ def main():
     parser.add_argument("--method", default="original")
     options = parser.parse_args()
     ours, blank = process_times(ONE_SENTENCE, BLANK)
-    show("one sentence, against spacy.blank", f"{ours / blank:.2f}x ({ours:.1f} s)")
+    show("labelling one sentence, against spacy.blank", f"{ours / blank:.2f}x ({ours:.1f} s)")
 
     texts = read_texts(options.data, spacy_smartsub.load(), 10 * options.sentences)
     small, large = (

@@ -1,4 +1,4 @@
-"""Sentence boundaries in raw text: our splitter, the rules of format 1, and spaCy's senter.
+"""Sentence boundaries in raw text: our splitter and spaCy's senter.
 
 python benchmarks/sentences.py DATA [dev|test]
 """
@@ -8,7 +8,6 @@ from itertools import accumulate, groupby
 from pathlib import Path
 
 import spacy
-from spacy_smartsub.text.splitting_rules import split_by_rules
 
 from spacy_smartsub.corpus.formats.ewt import read_ewt
 from spacy_smartsub.corpus.formats.treebanks import craft_articles, locate_words
@@ -49,7 +48,6 @@ def main(data, split="test"):
 
     splitters = {
         "spacy_smartsub": by_tokens(find_sentence_starts),
-        "rules of format 1": by_tokens(split_by_rules),
         "senter": lambda text: [s.start_char for s in senter(small.make_doc(text)).sents],
     }
     articles = list(craft(Path(data), split))

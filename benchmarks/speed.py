@@ -1,129 +1,68 @@
-"""Labelling and explaining on CRAFT's test sentences, against release 0.1 and other pipelines.
+"""Labelling, findings and explaining on CRAFT's test sentences, beside en_core_web_sm.
 
-    pip install --no-deps --target released "git+file://$PWD@82fa9de"
-    python benchmarks/speed.py work/data/craft released
+    python benchmarks/speed.py work/data/craft
 
-Each contestant is a process of its own. They take turns, so that a change in the machine's load
-falls on all of them.
+The contestants take turns, so that a change in the machine's load falls on all of them.
 """
 
-import json
-import os
-import subprocess
-import sys
 from argparse import ArgumentParser
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from functools import partial
 
-import numpy as np
 import torch
 from common import read_texts, seconds, show
-from torch import nn
 
-import spacy_smartsub
-from spacy_smartsub.neural.encoding import find_transformer
-from spacy_smartsub.neural.graphs import RUNTIME, Graph, quantise_columns
+from spacy_smartsub import findings, load
+from spacy_smartsub.runtime.process import claim_process
 
 FLOAT32 = {"components.srl.precision": "float32"}
 
 
-class Contestant:
-    def __init__(self, name, config=None, path=""):
-        self.process = subprocess.Popen(
-            [sys.executable, Path(__file__).with_name("timed.py"), json.dumps([name, config])],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-            env={**os.environ, "PYTHONPATH": str(path)},
-        )
-
-    def time(self, texts, threads, explain):
-        print(json.dumps([texts, threads, explain]), file=self.process.stdin, flush=True)
-        return float(self.process.stdout.readline())
-
-
-def race(entries, texts, *, explain, turn):
-    """entries: name -> (contestant, threads). turn: in sentences. RETURNS: each one's seconds."""
-    for contestant, threads in entries.values():
-        contestant.time(["Zinc blocks it."], threads, explain)
+def race(jobs, texts, turn):
+    """jobs: name -> a function of texts. turn: in sentences. RETURNS: each one's seconds."""
     totals = Counter()
+    for job in jobs.values():
+        job(["Zinc blocks it."])
     for start in range(0, len(texts), turn):
-        for name, (contestant, threads) in entries.items():
-            totals[name] += contestant.time(texts[start : start + turn], threads, explain)
+        for name, job in jobs.items():
+            totals[name] += seconds(partial(job, texts[start : start + turn]))
     return totals
 
 
-def product_rate(threads):
-    """The best rate of lone int8 matrix products, in operations a second."""
-    graph, (weight, scales) = Graph(), quantise_columns(torch.randn(384, 1536))
-    arguments = "codes", weight, np.float32(1), scales, np.uint8(128)
-    output = graph("MatMulIntegerToFloat", *arguments, domain=RUNTIME)
-    program = graph.finish({"codes": np.uint8}, output)
-    codes = torch.randint(255, (256, 384), dtype=torch.uint8)
-
-    def work(_):
-        for _ in range(50):
-            program(codes=codes)
-
-    with ThreadPoolExecutor(threads) as pool:
-        best = min(seconds(lambda: list(pool.map(work, range(threads)))) for _ in range(20))
-    return threads * 50 * 2 * 256 * 384 * 1536 / best
-
-
-def operations(nlp, texts):
-    """In the matrix products of the encoder, and of the head's layers for each predicate."""
-
-    def size(*modules):
-        layers = (m for module in modules for m in module.modules())
-        weighted = (m for m in layers if isinstance(m, nn.Linear | nn.LSTM))
-        return 2 * sum(p.numel() for m in weighted for p in m.parameters() if p.dim() == 2)
-
-    docs, srl = list(nlp.pipe(texts)), nlp.get_pipe("srl")
-    layer, head = find_transformer(srl.model), srl.head
-    pieces = sum(map(len, layer.tokenizer(texts)["input_ids"]))
-    readings = sum(len(frame.predicate.sent) for doc in docs for frame in doc._.frames)
-    head_size = size(head.layers, head.hidden, head.argument_tags)
-    return pieces * size(layer.transformer.encoder) + readings * head_size
+def running(nlp, *disabled):
+    return lambda texts: list(nlp.pipe(texts, disable=disabled))
 
 
 def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data")
-    parser.add_argument("released", type=Path)
-    parser.add_argument("--labelled", type=int, default=1500, help="Sentences to label.")
-    parser.add_argument("--explained", type=int, default=36, help="Sentences to explain.")
+    parser.add_argument("--labelled", type=int, default=600, help="Sentences to label.")
+    parser.add_argument("--explained", type=int, default=12, help="Sentences to explain.")
     options = parser.parse_args()
+    claim_process()
     torch.set_num_threads(1)
-    nlp = spacy_smartsub.load(exclude=["smartsub_explainer"])
-    texts = read_texts(options.data, nlp, options.labelled)
-    entries = {
-        "release 0.1": (Contestant("biomedical", path=options.released.resolve()), 1),
-        "default": (Contestant("biomedical"), 1),
-        "default, two threads": (Contestant("biomedical"), 2),
-        "accurate": (Contestant("accurate"), 1),
-        "accurate, float32": (Contestant("accurate", FLOAT32), 1),
-        "default, float32": (Contestant("biomedical", FLOAT32), 1),
-        "en_core_web_sm": (Contestant("en_core_web_sm"), 1),
+    default, accurate = load(), load("accurate")
+    texts = read_texts(options.data, default, options.labelled)
+    label = running(default, "smartsub_explainer")
+    jobs = {
+        "default": label,
+        "default, with findings": lambda texts: findings(label(texts)),
+        "default, float32": running(load(config=FLOAT32), "smartsub_explainer"),
+        "accurate": running(accurate, "smartsub_explainer"),
+        "en_core_web_sm": running(load("en_core_web_sm")),
     }
-    labelling = race(entries, texts, explain=False, turn=250)
-    words = sum(len(nlp.make_doc(text)) for text in texts)
-    show("labelling", "words a second", "against release 0.1")
-    for name, total in labelling.items():
-        show(name, f"{words / total:.0f}", f"{labelling['release 0.1'] / total:.2f}x")
-    shared, rate = product_rate(2), product_rate(1)
-    show("a lone int8 product, two threads against one", f"{shared / rate:.2f}x")
-    share = operations(nlp, texts) / labelling["default"] / rate
-    show(
-        f"share of the int8 product's {rate / 1e9:.0f} billion operations a second", f"{share:.0%}"
-    )
+    totals, words = race(jobs, texts, 100), sum(len(default.make_doc(text)) for text in texts)
+    show("labelling", "words a second", "time against the default")
+    for name, total in totals.items():
+        show(name, f"{words / total:.0f}", f"{total / totals['default']:.2f}")
 
-    del entries["en_core_web_sm"], entries["default, float32"], entries["accurate, float32"]
-    explaining = race(entries, texts[: options.explained], explain=True, turn=12)
-    show("labelling and explaining", "seconds a sentence", "against release 0.1")
-    for name, total in explaining.items():
-        ratio = explaining["release 0.1"] / total
-        show(name, f"{total / options.explained:.2f}", f"{ratio:.2f}x")
+    scoring = load(config={"components.smartsub_explainer.max_changes": 0})
+    pipelines = {"default": default, "default, without edits": scoring, "accurate": accurate}
+    jobs = {name: running(nlp) for name, nlp in pipelines.items()}
+    totals = race(jobs, texts[: options.explained], 4)
+    show("labelling and explaining", "seconds a sentence", "time against the default")
+    for name, total in totals.items():
+        show(name, f"{total / options.explained:.2f}", f"{total / totals['default']:.2f}")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ import spacy_smartsub
 from spacy_smartsub.api.teach_files import teach_pipeline
 from spacy_smartsub.corpus.examples import copy_tokens
 from spacy_smartsub.corpus.formats.docbin import read_docbin
-from spacy_smartsub.corpus.formats.events import read_bionlp
+from spacy_smartsub.corpus.formats.marked_events import read_bionlp
 from spacy_smartsub.corpus.records import doc_to_record
 from spacy_smartsub.evaluation.craft import craft_probes
 from spacy_smartsub.inputs.reading import InputOptions

@@ -11,12 +11,12 @@ class SmartsubWarning(UserWarning):
     """Something was left out or approximated, and the work went on."""
 
 
-def check_format(found: Any, supported: int, where: str) -> None:
+def check_format(version: Any, supported: int, where: str) -> None:
     """Refuse stored data whose format version this release cannot read."""
-    if isinstance(found, bool) or not isinstance(found, int) or found < 1:
-        raise SmartsubError(f"{where}: expected a format version such as 1, found {found!r}.")
-    if found > supported:
+    if isinstance(version, bool) or not isinstance(version, int) or version < 1:
+        raise SmartsubError(f"{where}: expected a format version such as 1, found {version!r}.")
+    if version > supported:
         raise SmartsubError(
-            f"{where}: format {found} is newer than this release reads (up to {supported}). "
+            f"{where}: format {version} is newer than this release reads (up to {supported}). "
             "Upgrade spacy_smartsub."
         )

@@ -33,11 +33,11 @@ def guess_format(path: Path) -> str:
         ".spacy": "spacy",
         ".xml": "xml",
     }
-    found = sorted({kinds.get(file.suffix.lower(), "conll") for file in files})
-    if len(found) > 1:
-        raise SmartsubError(f"{path}: holds {' and '.join(found)} files. Choose one with --from.")
-    if found != ["xml"]:
-        return found[0]
+    formats = sorted({kinds.get(file.suffix.lower(), "conll") for file in files})
+    if len(formats) > 1:
+        raise SmartsubError(f"{path}: holds {' and '.join(formats)} files. Choose one with --from.")
+    if formats != ["xml"]:
+        return formats[0]
     for file in files:
         try:
             root = parse_xml(file)

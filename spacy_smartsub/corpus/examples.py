@@ -89,13 +89,13 @@ def name_predicates(doc: Doc, frames: list[Frame]) -> Doc:
     """Name the position and inventory of each frame's predicate, but not its sense."""
     spans = []
     for frame in frames:
-        found = doc.char_span(
+        aligned = doc.char_span(
             frame.predicate.start_char,
             frame.predicate.end_char,
             kb_id=f"{frame.inventory}:",
             alignment_mode="expand",
         )
-        spans += [found] if found is not None else []
+        spans += [aligned] if aligned is not None else []
     doc.spans[PREDICATES_KEY] = spans
     return doc
 

@@ -49,9 +49,13 @@ def _cell(column: str, value: Any) -> Any:
     if not isinstance(value, str) and column in ("id", "source"):
         value = json.dumps(value, ensure_ascii=False)
     elif isinstance(value, list):
-        value = "; ".join(f"{part.get('role') or part['label']}: {part['text']}" for part in value)
+        value = "; ".join(map(_part, value))
     text = visible(value)
     return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _part(part: str | Row) -> str:
+    return part if isinstance(part, str) else f"{part.get('role') or part['label']}: {part['text']}"
 
 
 def _span_cells(record: Row) -> Iterator[list[Any]]:

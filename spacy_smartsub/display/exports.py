@@ -34,5 +34,4 @@ def to_shap(e: Explanation, measure: Literal["impact", "usefulness", "log_odds"]
         base_values=0.0,
         data=np.array([token.text_with_ws for token in e.tokens], dtype=object),
         feature_names=[token.text for token in e.tokens],
-        output_names=e.label,
     )

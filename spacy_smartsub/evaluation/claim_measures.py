@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..annotation.frames import ASKED, DENIED, HEDGED, read_frames
-from ..corpus.formats.events import MarkedEvent, MarkedText, Place, is_bionlp, read_bionlp
+from ..corpus.formats.marked_events import MarkedEvent, MarkedText, Place, is_bionlp, read_bionlp
 from ..corpus.formats.trials import TrialResult, is_trials, likeness, read_trials
 from ..errors import SmartsubError
 from ..extraction.finding_rows import findings

@@ -79,7 +79,7 @@ def _plant(host: Host, present: Any, nouns: Sequence[str], random: np.random.Gen
     start, anchor = order.index(first), order.index(size)
     return _Planted(
         Sentence.from_range(doc, 0, len(doc)),
-        Query(0, start, start + end - first, *host.track.query),
+        Query(0, start, start + end - first, *host.track.query[:2]),
         anchor,
         (order.index(size + 1), order.index(size + 2)),
         tuple(present),

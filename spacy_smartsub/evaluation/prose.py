@@ -54,20 +54,20 @@ def score_probes(
     docs = nlp.pipe(probe.make_doc(nlp) for probe in probes)
     rows = []
     for probe, doc in zip(probes, progress(docs, len(probes), "Sentences"), strict=True):
-        found = {
+        spans_at = {
             token.i: [(a.role, a.span.start, a.span.end) for a in frame.arguments]
             for frame in read_frames(doc)
             for token in frame.predicate
         }
         met = [
-            any(test(role.removeprefix("C-"), *place) for role, *place in found.get(i, ()))
+            any(test(role.removeprefix("C-"), *place) for role, *place in spans_at.get(i, ()))
             for i, tests in probe.tests.items()
             for test in tests
         ]
         whole = [
             trim(probe.words, start, end) in (probe.phrases or ())
             for i in probe.tests
-            for role, start, end in found.get(i, ())
+            for role, start, end in spans_at.get(i, ())
             if role in NUMBERED
         ]
         rows.append([[sum(met), len(met)], [sum(whole), len(whole)]])

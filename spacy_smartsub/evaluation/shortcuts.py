@@ -1,6 +1,7 @@
 """Does a method find the words that are known to decide a role?"""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -59,7 +60,8 @@ def score_shortcuts(
 
     def run(rule: str, method: Settings | str, settings: Settings) -> list[tuple[float, float]]:
         predictor, _, trials = model(rule)
-        return [_find(*trial, method, Runner(predictor, chooser, settings)) for trial in trials]
+        ranking = replace(settings, max_changes=0)
+        return [_find(*trial, method, Runner(predictor, chooser, ranking)) for trial in trials]
 
     result: dict[str, Any] = {}
     for rule in RULES:

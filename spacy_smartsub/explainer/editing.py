@@ -49,8 +49,9 @@ def most_calls(task: Task, n_changes: int) -> int:
     total = 0
     for effort in (_effort(task, row) for row in range(len(task.predictions)) if n_changes):
         steps = min(effort.steps, n_changes - 1)
-        total += sum(places * words for places, words in effort.rounds) + 2 * _Search.FLIPS
+        total += sum(places * words for places, words in effort.rounds) + 3 * _Search.FLIPS
         total += steps * (effort.places * effort.words + steps) + _Search.RECASED
+        total += _Search.PAIRED**2
     return total
 
 
@@ -65,6 +66,8 @@ def find_minimal_edits(tasks: Sequence[Task], results: Sequence[Scores], runner:
 class _Search:
     # The most substitutes that changed it while it was scored, and changes of letter case, to try.
     FLIPS, RECASED = 3, 8
+    # The words for each of two places that are combined, as a last resort.
+    PAIRED = 2
 
     def __init__(self, task: Task, scores: Scores, row: int, runner: Runner) -> None:
         self._task, self._scores, self._row, self._runner = task, scores, row, runner
@@ -142,15 +145,19 @@ class _Search:
             fills = suiter.natural(sentence, [i], alone=self._is_class)[i]
         return [f.word for f in (fills if any_class else suiter.by_class(sentence, i, fills)[0])]
 
-    def _flips(self, places: Sequence[int]) -> list[Changes]:
-        """The likeliest of the substitutes that succeeded while the words were scored."""
+    def _flips(self, places: Sequence[int], *, unlikely: bool = False) -> list[Changes]:
+        """The likeliest of the substitutes that succeeded while the words were scored.
+
+        unlikely: also those far down the language model's list, such as a noun for a name.
+        """
         ranked = []
         for order, i in enumerate(places):
             pairs = zip(
                 self._scores.substitutes[i], self._scores.outcomes[self._row][i], strict=False
             )
-            if words := [str(word) for word, outcome in pairs if self._succeeds(outcome)]:
-                natural = self._natural({}, i)
+            succeeded = (str(word) for word, outcome in pairs if self._succeeds(outcome))
+            if words := [word for word in succeeded if word != self._scores.mask]:
+                natural = self._natural({}, i) + [w for w in words if unlikely]
                 ranked += [(natural.index(w) + 2 * order, i, w) for w in words if w in natural]
         return [{i: word} for _, i, word in sorted(ranked)[: self.FLIPS]]
 
@@ -187,7 +194,7 @@ class _Search:
                 for some in (self._flips(places), edits):
                     if changes := (yield from self._try(some)):
                         return changes
-        return None
+        return (yield from self._try(self._flips(telling + trivial, unlikely=True)))
 
     def _closest(self, places: Sequence[int]) -> list[int]:
         """The place whose edit came closest goes first."""
@@ -216,7 +223,18 @@ class _Search:
             if changes := (yield from self._try(edits)):
                 return changes
             waiting = waiting[effort.places :] + waiting[: effort.places]
-        return None
+        return (yield from self._try(self._pairs()))
+
+    def _pairs(self) -> list[Changes]:
+        """The best word for one place may only repeat what another place says, so try the next."""
+        singles: dict[int, list[str]] = {}
+        for (i, word), *others in sorted(self._tried, key=lambda e: -round(self._tried[e][0], 3)):
+            if not others:
+                singles.setdefault(i, []).append(word)
+        if len(singles) < 2 or self._runner.settings.n_changes < 2:
+            return []
+        (i, first), (k, second) = list(singles.items())[:2]
+        return [{i: a, k: b} for a in first[: self.PAIRED] for b in second[: self.PAIRED]]
 
 
 def _key(changes: Changes) -> tuple[tuple[int, str], ...]:

@@ -75,10 +75,10 @@ class TokenClassifier:
                 "aggregation_strategy, and the spans will follow the tags."
             )
 
-    def word_rows(self, found: Found, words: Bounds) -> np.ndarray:
+    def word_rows(self, answer: Found, words: Bounds) -> np.ndarray:
         """(n_words, n_tags), from each word's first piece. A word that was cut off is O."""
-        owns = ownership(found[1], words)
-        rows = found[2][owns.argmax(axis=1)]
+        owns = ownership(answer[1], words)
+        rows = answer[2][owns.argmax(axis=1)]
         rows[~owns.any(axis=1)] = np.eye(len(self.tagset))[self.tagset.outside]
         return rows
 
@@ -140,9 +140,9 @@ class Answerer:
     def check(self, texts: Texts, spans: list[LabelledSpan]) -> None:
         """There is no pipeline to differ from."""
 
-    def word_rows(self, found: Found, words: Bounds) -> np.ndarray:
+    def word_rows(self, answer: Found, words: Bounds) -> np.ndarray:
         """B: the answer starts at the word. I: it starts before, and ends there or later."""
-        starts, ends = (ownership(found[1], words) @ found[2]).T
+        starts, ends = (ownership(answer[1], words) @ answer[2]).T
         inside = (starts.cumsum() - starts) * ends[::-1].cumsum()[::-1]
         return np.stack([1 - starts - inside, starts, inside], axis=1).clip(0, 1)
 

@@ -58,7 +58,7 @@ def _modal(frame: Frame) -> str | None:
     for token in reversed(verb.doc[max(0, verb.start - 5) : verb.start]):
         if token.pos_ not in ("AUX", "ADV", "PART") and not token.is_space:
             break
-        words += [token] * (token.tag_ == "MD")
+        words += [token] * (token.tag_ == "MD" or token.lower_ == "can")
     return _SPELLED_OUT.get(words[0].lower_, words[0].lower_) if words else None
 
 

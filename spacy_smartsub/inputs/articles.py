@@ -10,8 +10,8 @@ from ..corpus.formats.xml import PARSER_OPTIONS, text_of
 from ..errors import SmartsubError
 from ..storage.files import UTF16_MARKS
 from .entries import Entry, note
-from .formulas import tag_of
 from .markup import Prose
+from .maths import tag_of
 
 _PUBMED = ("PubmedArticle", "PubmedBookArticle")
 _ARTICLES = (*_PUBMED, "article")

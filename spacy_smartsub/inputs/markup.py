@@ -8,7 +8,7 @@ from typing import Any
 from lxml import etree, html
 
 from ..errors import SmartsubError
-from .formulas import PLACEHOLDER, formula_text, raised, tag_of
+from .maths import PLACEHOLDER, formula_text, raised, tag_of
 
 _SKIPPED = frozenset(
     "table-wrap table array chem-struct-wrap ref-list graphic media supplementary-material "

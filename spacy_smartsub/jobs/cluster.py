@@ -2,9 +2,10 @@
 
 import logging
 import os
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,8 +24,8 @@ from ..runtime.progress import Progress, silent
 from .shards import Shards, digest_files, digest_package
 from .worker import ShardResult, Work, error_record, run_shard
 
-# Seconds between looks at whether the scheduler is still there.
-_PATIENCE = 2
+# Seconds between looks at the shards in flight. Dask's own wait outlasts a lost scheduler.
+_PAUSE = 0.05
 # A worker may also die of something else, so a lone document gets a second try.
 _TRIES = 2
 
@@ -168,8 +169,9 @@ def _run(
 
         def first_of(futures: Sequence[Any]) -> Any:
             while client.status == "running":
-                with suppress(TimeoutError):
-                    return dask.wait(futures, _PATIENCE, "FIRST_COMPLETED").done.pop()
+                if finished := [future for future in futures if future.done()]:
+                    return finished[0]
+                time.sleep(_PAUSE)
             raise _NoScheduler
 
         def isolate(items: Sequence[Item], tries: int = _TRIES) -> ShardResult:

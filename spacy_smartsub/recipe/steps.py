@@ -18,8 +18,8 @@ from spacy.vocab import Vocab
 from .. import pretrained
 from ..annotation import roles
 from ..corpus.formats.docbin import read_docbin, write_docbin
-from ..corpus.formats.events import read_bionlp
 from ..corpus.formats.frame_files import read_rolesets
+from ..corpus.formats.marked_events import read_bionlp
 from ..corpus.formats.trials import read_trials
 from ..errors import SmartsubError, SmartsubWarning
 from ..extraction import effect_model

@@ -43,8 +43,8 @@ class Reader:
         lengths = [len(sentence.words) for sentence in sentences]
 
         def run(batch: list[int]) -> None:
-            found = use(batch, self.read([sentences[i] for i in batch]))
-            results.update(zip(batch, found, strict=True))
+            outputs = use(batch, self.read([sentences[i] for i in batch]))
+            results.update(zip(batch, outputs, strict=True))
 
         if self.is_shareable:
             share_out(run, batch_for_threads(lengths, torch.get_num_threads()))

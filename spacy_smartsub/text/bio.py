@@ -127,11 +127,11 @@ class TagSet:
             kept = trials[each, place, begins[owner]]
             trials[each, :, begins[owner]] = -np.inf
             trials[each, place, begins[owner]] = kept
-            found = search(trials, rows[owner])
-            totals = trials[each[:, None], steps, found].sum(axis=1, dtype=np.float64)
+            trial_paths = search(trials, rows[owner])
+            totals = trials[each[:, None], steps, trial_paths].sum(axis=1, dtype=np.float64)
             for k, row in enumerate(rows):
                 best = np.where(owner == k, totals, -np.inf).argmax()
-                scores[row], paths[row] = trials[best], found[best]
+                scores[row], paths[row] = trials[best], trial_paths[best]
         return paths
 
     def _viterbi(self, scores: np.ndarray) -> np.ndarray:

@@ -23,22 +23,22 @@ _LONGEST = 30
 
 def find_gaps(text: str) -> Iterator[tuple[int, list[str] | None]]:
     """Each character at which a sentence might start, with its features; None if one must."""
-    found = list(re.finditer(r"[^\s\u200b]+", text))
-    chunks = ["", "", *(match[0] for match in found), "", ""]
+    matches = list(re.finditer(r"[^\s\u200b]+", text))
+    chunks = ["", "", *(match[0] for match in matches), "", ""]
     breaks = [0, *(match.end() for match in re.finditer("\n", text)), len(text) + 1]
     has_capitals, depth, since = text != text.lower(), 0, 0
-    for i in range(1, len(found)):
-        left, gap = chunks[i + 1], text[found[i - 1].end() : found[i].start()]
+    for i in range(1, len(matches)):
+        left, gap = chunks[i + 1], text[matches[i - 1].end() : matches[i].start()]
         depth, since = max(0, depth + left.count("(") - left.count(")")), since + 1
         ends = bool(_ENDING.search(left[-_LONGEST:]))
         if _BLANK_LINE.search(gap):
             depth = since = 0
-            yield found[i].start(), None
+            yield matches[i].start(), None
         elif ends or "\n" in gap:
             window = [word[-_LONGEST:] for word in chunks[i : i + 2]]
             window += [word[:_LONGEST] for word in chunks[i + 2 : i + 4]]
-            line = bisect_right(breaks, found[i - 1].start()) - 1
-            opens_line = not text[breaks[line] : found[i - 1].start()][-40:].strip()
+            line = bisect_right(breaks, matches[i - 1].start()) - 1
+            opens_line = not text[breaks[line] : matches[i - 1].start()][-40:].strip()
             place = [f"opens{opens_line}", f"since{min(since, 6)}", f"depth{min(depth, 1)}"]
             if ends:
                 features = _at_stop(window, place, has_capitals)
@@ -51,7 +51,7 @@ def find_gaps(text: str) -> Iterator[tuple[int, list[str] | None]]:
                 opening = text[breaks[line] : breaks[line] + _LONGEST].split()[0]
                 features = _at_line_end(window, place, f"fits{fits}", length, opening)
             since = 0 if ends else since
-            yield found[i].start(), features
+            yield matches[i].start(), features
 
 
 def _shape(word: str) -> str:

@@ -22,10 +22,10 @@ def quick(tiny_path):
 
 
 def test_the_heat_map_reads_without_colour():
-    result = smartsub("explain", "Zinc blocks it.")
+    result = smartsub("explain", "Zinc blocks it.", "--all")
     assert (result.code, result.err) == (0, "") and "\x1b" not in result.out
     assert "block.01 (pasbio)" in result.out and "ARG0  Zinc" in result.out
-    assert "blocks -> " in result.out or "no one-word edit changed it" in result.out
+    assert re.search(r"Impact: .*blocks\(\+0\.\d\d", result.out) and " -> " in result.out
     assert "+0.00" not in result.out
 
 
@@ -56,7 +56,7 @@ def test_colour_in_a_terminal(quick, monkeypatch):
     monkeypatch.setenv("COLORTERM", "truecolor")
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.delenv("NO_COLOR", raising=False)
-    assert "48;2;" in smartsub("explain", TEXT, *quick).out
+    assert "48;2;" in smartsub("explain", TEXT, "--all", *quick).out
 
 
 def test_json_lines_read_back_as_input(quick, tmp_path):

@@ -1,8 +1,10 @@
+import pytest
 from helpers import smartsub
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 
+from spacy_smartsub import SmartsubError
 from spacy_smartsub.annotation.frames import make_frame, write_frames
 from spacy_smartsub.corpus.annotated import read_annotated
 from spacy_smartsub.corpus.formats.props import format_props
@@ -45,9 +47,9 @@ def test_frames_survive_each_format(annotation, blank, tmp_path):
 
 
 def test_gold_and_other_keys_pass_through_and_predictions_do_not(blank):
-    gold = [
-        {"start": 1, "end": 2, "note": "mine", "arguments": [{"role": "A0", "start": 0, "end": 1}]}
-    ]
+    gold = [{"start": 1, "end": 2, "arguments": [{"role": "A0", "start": 0, "end": 1}]}]
+    with pytest.raises(SmartsubError, match="note' is an unknown key"):
+        record_to_doc({"text": "It rains", "gold": [{**gold[0], "note": "mine"}]}, blank)
     record = {"id": [1], "text": "It rains", "gold": gold, "frames": [{"start": 9}]}
     result = doc_to_record(record_to_doc(record, blank))
     assert result == {

@@ -49,7 +49,8 @@ def test_choosing_by_mouse_and_keyboard(visit, doc):
     detail = shown.locator(".ss-detail").inner_text()
     assert "±" in detail and f"{doc._.explanations[0].substitutes[1][0]} → " in detail
     page.keyboard.press("ArrowLeft")
-    assert shown.locator(".ss-detail").inner_text().startswith("The\nImpact ")
+    assert shown.locator(".ss-detail").inner_text().startswith("The\n")
+    assert f"{doc._.explanations[0].substitutes[0][0]} → " in shown.inner_text()
     for measure in ("Usefulness", "Impact"):
         page.get_by_role("button", name=measure, exact=True).click()
         assert shown.locator(f".ss-cell[data-for={measure.lower()}]:visible").count() == len(doc)
@@ -115,6 +116,6 @@ def test_a_span_is_spelled_as_in_the_text(kind):
 
 
 def test_a_changed_span_is_quoted_with_its_substitute():
-    e = {"start": 0, "end": 1, "missed": False}
+    e = {"label": "ARG0", "start": 0, "end": 1, "missed": False}
     said = outcome(e, [["ARG1", 0, 2]], ["Zinc", "is", "blocked"], {1: "oxide"})
     assert said == "becomes ARG1 “Zinc oxide”"

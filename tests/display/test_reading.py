@@ -101,7 +101,10 @@ def test_a_chosen_span_stays_under_the_pointer_with_its_evidence_in_view(visit, 
         button.evaluate("node => scrollBy(0, node.getBoundingClientRect().top - 150)")
         before = button.bounding_box()["y"]
         button.click()
-        assert abs(button.bounding_box()["y"] - before) <= 2
+        detail, moved = page.locator(".ss-map:visible").bounding_box(), button.bounding_box()["y"]
+        # The page moves only for evidence that would be cut off, and no further than that needs.
+        is_cut_off = detail["y"] + detail["height"] >= viewport["height"] - 10
+        assert abs(moved - before) <= 2 or (is_cut_off and 0 <= moved < before)
         assert (
             0 <= page.locator(".ss-caption:visible").bounding_box()["y"] < viewport["height"] - 30
         )

@@ -46,7 +46,7 @@ def test_a_planted_shortcut_comes_first_with_what_to_act_on(visit, explained, tm
     path = explained(tmp_path / "a.jsonl", range(0, 96, 3))
     page = visit(smartsub("report", path).out)
     assert page.locator(".ss-shortcut summary b").first.inner_text() == "lantern"
-    assert "64 right, 32 wrong, 0 missed" in page.inner_text("body")
+    assert "64 are right and 32 wrong" in page.inner_text("body")
     assert "Showing 20 of 32; 12 left out" in page.inner_text("body")
     for kind, words in (
         ("confusion", "ARG1 taken for ARG0 in 32 spans"),

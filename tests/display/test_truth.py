@@ -104,7 +104,7 @@ def test_the_report_adds_up_and_each_example_shows_its_rows_edit(records):
 def test_a_long_sentence_fits_a_screen_and_all_gives_the_rest(monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     lines = smartsub("explain", SENTENCE).out.splitlines()
-    assert 20 < len(lines) <= 50 and "".join(lines).count("controls, treatment") == 1
+    assert 20 < len(lines) <= 50 and " ".join(lines).count("controls, treatment") == 1
     assert smartsub("explain", "Zinc blocks the pump in old cells.", "--all").out.count("[") >= 4
 
 

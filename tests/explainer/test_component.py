@@ -82,12 +82,14 @@ def test_two_processes(nlp, doc):
         assert_same_explanations(doc._.explanations, other._.explanations)
 
 
-def test_a_saved_pipeline_gives_the_same_offline_in_a_fresh_process(nlp, doc, tmp_path):
+def test_a_saved_pipeline_works_offline_in_a_fresh_process(nlp, explain_with, tmp_path):
     nlp.to_disk(tmp_path / "nlp")
     code = "import spacy, sys; spacy.load(sys.argv[1])(sys.argv[2]).to_disk(sys.argv[3])"
     offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty"), "OMP_NUM_THREADS": "1"}
     command = [sys.executable, "-c", code, tmp_path / "nlp", TEXT, tmp_path / "doc"]
-    subprocess.run(command, check=True, env=os.environ | offline)
+    run = subprocess.run(command, check=True, env=os.environ | offline, capture_output=True)
+    assert run.stderr.count(b"Could not load the masked language model") == 1
+    doc = explain_with(TEXT, samples=2, language_model="none")
     assert_same_explanations(
         doc._.explanations, Doc(nlp.vocab).from_disk(tmp_path / "doc")._.explanations
     )
@@ -150,8 +152,8 @@ def test_attention_through_the_component(explain_with):
 
 
 def test_limits_and_misuse_are_named(nlp, explain_with):
-    with pytest.raises(SmartsubError, match="25 variants, past the limit of 10"):
-        explain_with(TEXT, scope="content", max_variants=10)
+    with pytest.raises(SmartsubError, match="13 variants, past the limit of 10"):
+        explain_with(TEXT, scope="content", max_changes=0, max_variants=10)
     other = spacy.blank("en")
     for name in nlp.pipe_names:
         other.add_pipe(name, source=nlp)

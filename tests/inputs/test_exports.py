@@ -107,7 +107,8 @@ def test_an_exported_abstract_is_cleaned(save, column):
 
 
 def test_ris_is_read_whatever_its_ending(save):
-    ris = "TY  - JOUR\r\nTI  - Copper\r\nAB  - Copper blocks\r\nthe pump.\r\nDO  - 10.1/x\r\nER  - \r\n"
+    ris = "TY  - JOUR\r\nTI  - Copper\r\nAB  - Copper blocks\r\nthe pump.\r\n"
+    ris += "DO  - 10.1/x\r\nER  - \r\n"
     assert texts(save("a.txt", ris)) == {"10.1/x": "Copper\n\nCopper blocks the pump."}
 
 

@@ -19,7 +19,7 @@ FORMATS = ROOT / "tests" / "fixtures" / "formats"
 FIRST, SECOND = "Zinc in café yeast", ("12", 'Heat, cold; and "folds"')
 EXPECTED = {
     "pubmed.xml": [("11", f"{FIRST}\n\nRESULTS\n\nZinc blocks the PMA1 pump."), SECOND],
-    "article.nxml": [("11", f"{FIRST}\n\nResults\n\nZinc blocks the PMA1 pump [4].")],
+    "article.nxml": [("11", f"{FIRST}\n\nResults\n\nZinc blocks the PMA1 pump [4]. [formula]")],
     "pubmed.nbib": [("11", f"{FIRST}\n\nZinc blocks the PMA1 pump."), SECOND],
     "table.csv": [("11", FIRST), SECOND],
     "array.json": [("11", FIRST), SECOND],
@@ -102,7 +102,7 @@ def test_a_bad_record_is_reported_and_the_others_are_kept(tiny_path, tmp_path):
     source.write_text('{"id": 1, "text": "A."}\n{"text": null}\n{"id": NaN, "text": "B."}\n')
     result = smartsub("label", "-i", source, "-o", output, "-m", tiny_path)
     assert result.code == 3 and "line 2: the record has no 'text'" in result.err
-    assert [json.loads(line)["id"] for line in output.read_text().splitlines()] == [1, None]
+    assert [json.loads(line)["id"] for line in output.read_text().splitlines()] == [1, "a.jsonl:3"]
 
 
 def test_json_lines_on_standard_input(tiny_path):

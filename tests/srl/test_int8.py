@@ -4,7 +4,7 @@ import pytest
 import spacy
 import torch
 
-from spacy_smartsub.neural import adapters
+from spacy_smartsub.neural import adapters, int8_encoder
 from spacy_smartsub.neural.encoding import find_transformer
 from spacy_smartsub.neural.int8_encoder import Int8Encoder
 from spacy_smartsub.pretrained.hub import load_base_encoder
@@ -16,7 +16,7 @@ TEXT = "Mice that lack the receptor fail to clear the virus, and die within days
 @pytest.fixture
 def layer():
     srl = spacy.blank("en").add_pipe("srl")
-    _ = srl.head
+    srl.load()
     layer = find_transformer(srl.model)
     load_base_encoder(layer, "FacebookAI/roberta-base", num_hidden_layers=4)
     layer.transformer.eval()
@@ -24,13 +24,16 @@ def layer():
 
 
 @torch.no_grad()
-def test_balancing_halves_the_error(layer):
+def test_balancing_halves_the_error(layer, monkeypatch):
     pieces = layer.tokenizer(TEXT, return_tensors="pt")
     exact = layer.transformer(**pieces).last_hidden_state
-    plain, balanced = (
-        (Int8Encoder(layer, balanced=choice)(**pieces).last_hidden_state - exact).norm()
-        for choice in (False, True)
-    )
+
+    def error():
+        return (Int8Encoder(layer.transformer)(**pieces).last_hidden_state - exact).norm()
+
+    balanced = error()
+    monkeypatch.setattr(int8_encoder, "measure_inputs", lambda _: {})
+    plain = error()
     assert 0 < balanced < plain / 2
 
 

@@ -52,7 +52,7 @@ def test_the_limit_counts_a_long_sentences_variants_several_times(nlp, label):
         explainer(doc)
     short = Sentence.from_range(doc, 0, 30)
     ordinary = Task(Case(short, [Track(task.case.tracks[0].tagset, [("V", 2, 3)])]))
-    assert count_work([ordinary], runner) == count_variants(ordinary, runner) == 31
+    assert count_work([(ordinary, count_variants(ordinary, runner))]) == 31
 
 
 def test_a_dry_run_says_that_a_run_would_be_refused():

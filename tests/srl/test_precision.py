@@ -58,11 +58,11 @@ def test_a_result_is_the_same_in_any_batch_and_close_to_float32(labeller, precis
 @torch.no_grad()
 def test_the_int8_encoder_ignores_neighbours_of_every_length(labeller):
     srl = labeller.get_pipe("srl")
-    _ = srl.head
+    srl.load()
     layer, words = find_transformer(srl.model), " ".join(TEXTS).split()
     docs = [labeller.make_doc(" ".join(words[:n])) for n in range(1, len(words))]
     sentences = [Sentence.from_range(doc, 0, len(doc)) for doc in docs]
-    quick, pieces = Int8Encoder(layer), cut_into_pieces(layer.tokenizer, sentences)
+    quick, pieces = Int8Encoder(layer.transformer), cut_into_pieces(layer.tokenizer, sentences)
     alone = torch.cat([cut_into_pieces(layer.tokenizer, [s]).run(quick) for s in sentences])
     assert torch.equal(pieces.run(quick), alone)
     assert torch.cosine_similarity(alone, pieces.run(layer.transformer.eval())).min() > 0.98

@@ -54,9 +54,9 @@ def test_diff_shows_what_changed_and_which_is_right(taught):
     found = {c["predicate"]: (c["change"], c["verdict"]) for c in changes}
     assert (found["received"], found["sang"]) == (("changed", "better"), ("lost", "better"))
     text = smartsub(*command).out
-    assert "+ DOSE  at 35 mg" in text and "2 got better and 0 worse" in text
+    assert "[+DOSE+]  at 35 mg" in text and "2 got better and 0 worse" in text
     page = smartsub(*command, "-f", "html").out
-    assert "<mark>DOSE  at 35 mg</mark>" in page and "a &lt;b&gt; washing" in page
+    assert "<ins>DOSE</ins>" in page and "a &lt;b&gt; washing" in page
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,9 @@ def test_rehearse_pulls_a_model_back_to_what_it_was(tiny_path):
     nlp = spacy.load(tiny_path)
     examples, optimizer = sample_examples(nlp), nlp.resume_training()
     optimizer.learn_rate = 0.01
-    nlp.get_pipe("srl").head.argument_tags.weight.data.zero_()
+    tags = nlp.get_pipe("srl").head.argument_tags
+    tags.weight.data.zero_()
+    tags.bias.data.zero_()[0] = 5
     assert nlp.evaluate(examples)["srl_arg_f"] == 0
     for _ in range(40):
         nlp.rehearse(examples, sgd=optimizer)

@@ -63,8 +63,8 @@ _KNOWN = (
 
 
 def _counts(block: list[Row], column: int) -> bool:
-    found = ["".join(cells[column : column + 1]) for _, cells in block]
-    return any(found == [str(i + start) for i in range(len(block))] for start in (0, 1))
+    values = ["".join(cells[column : column + 1]) for _, cells in block]
+    return any(values == [str(i + start) for i in range(len(block))] for start in (0, 1))
 
 
 def _is_bracket(cell: str) -> bool:

@@ -91,11 +91,11 @@ def _verb_forms(doc: Doc, lemma: str) -> list[Range]:
     """Inflections of the verb, or failing those, words derived from it ("mutation")."""
     spellings = {lemma, re.sub("z(e)$", r"s\1", lemma), re.sub("s(e)$", r"z\1", lemma)}
     words = [clean_word(token.lower_) for token in doc]
-    found = [i for i, word in enumerate(words) if spellings & set(possible_lemmas(word))]
-    found = found or [i for i, word in enumerate(words) if lemma.removesuffix("e") in word]
-    if not found:
+    places = [i for i, word in enumerate(words) if spellings & set(possible_lemmas(word))]
+    places = places or [i for i, word in enumerate(words) if lemma.removesuffix("e") in word]
+    if not places:
         raise SmartsubError(f"no form of {lemma!r} occurs in the text.")
-    return [(i, i + 1) for i in found]
+    return [(i, i + 1) for i in places]
 
 
 def _occurrences(doc: Doc, text: str) -> Iterator[Range]:

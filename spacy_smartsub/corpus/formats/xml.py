@@ -33,8 +33,8 @@ def parse_xml(path: Path) -> Any:
         text = data.decode("utf-16" if data[:2] in UTF16_MARKS else "utf-8-sig")
         data, encoding = text.lstrip().encode("utf-8"), "utf-8"
     except UnicodeError:
-        if data[:2] not in UTF16_MARKS and (found := _UTF8_LETTER.search(data)):
-            line = data.count(b"\n", 0, found.start()) + 1
+        if data[:2] not in UTF16_MARKS and (letter := _UTF8_LETTER.search(data)):
+            line = data.count(b"\n", 0, letter.start()) + 1
             raise SmartsubError(
                 f"{path}, line {line}: UTF-8 in a file that also has other bytes. Save it as UTF-8."
             ) from None

@@ -31,18 +31,20 @@ class NerPredictor(Component):
         self._columns = np.array([self.tagset.index[tag] for tag in tags])
 
     def cases(self, doc: Doc) -> list[Case]:
-        found = [(e.label_, e.start, e.end) for e in doc.ents if self.tagset.has_label(e.label_)]
+        entities = [(e.label_, e.start, e.end) for e in doc.ents if self.tagset.has_label(e.label_)]
         gold = self.gold_spans(doc)
         return [
             Case(
                 s.as_written(),
                 [
                     Track(
-                        self.tagset, in_words(s, found), None if gold is None else in_words(s, gold)
+                        self.tagset,
+                        in_words(s, entities),
+                        None if gold is None else in_words(s, gold),
                     )
                 ],
             )
-            for s in get_sentences(doc, unbroken=[span[1:] for span in found])
+            for s in get_sentences(doc, unbroken=[span[1:] for span in entities])
             if fits(s)
         ]
 

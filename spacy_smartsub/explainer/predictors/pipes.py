@@ -45,11 +45,11 @@ class Component:
     def placed(self, requests: Sequence[Request]) -> Iterator[tuple[list[Doc], list[list[int]]]]:
         """Encoded Docs for the variants, and the token of each of their words."""
         with self.real_masks([variant for _, variant in requests]) as variants:
-            found = [
+            views = [
                 place(case.sentence, variant, self.pipe.vocab, sentences=self._has_sentences)
                 for (case, _), variant in zip(requests, variants, strict=True)
             ]
-            yield self.encode([one.doc for one in found]), [one.rows for one in found]
+            yield self.encode([one.doc for one in views]), [one.rows for one in views]
 
     @contextmanager
     def real_masks(self, variants: Sequence[Variant]) -> Iterator[Sequence[Variant]]:
@@ -98,7 +98,7 @@ def break_up(variant: Variant, special_tokens: Sequence[str]) -> Variant:
 def _find_upstream(nlp: Language, name: str) -> list[Any]:
     """By the model's listeners, since an encoder's own list of them can be stale."""
     earlier = nlp.pipeline[: nlp.pipe_names.index(name)]
-    found: list[Any] = []
+    upstream: list[Any] = []
     for listener in find_listeners(nlp.get_pipe(name).model):  # type: ignore[attr-defined]
         matches = [
             pipe
@@ -111,6 +111,6 @@ def _find_upstream(nlp: Language, name: str) -> list[Any]:
             raise SmartsubError(
                 f"{name!r} listens to a shared encoder that is disabled or does not come before it."
             )
-        if matches[-1] not in found:
-            found.append(matches[-1])
-    return found
+        if matches[-1] not in upstream:
+            upstream.append(matches[-1])
+    return upstream

@@ -87,7 +87,7 @@ class LanguageModel:
         return (rows @ nn.functional.normalize(own, dim=0)).numpy(), rows.numpy()
 
     def fills(
-        self, text: Words, places: Sequence[int], *, alone: bool = False
+        self, text: Words, places: Sequence[int], *, alone: bool = False, count: int = _SHORTLIST
     ) -> dict[int, list[Fill]]:
         """For each place, the likeliest whole words and signs, the best first.
 
@@ -111,7 +111,7 @@ class LanguageModel:
         for group in sorted(groups):
             for i, row in zip(group, self._run(text, group), strict=True):
                 if i in places:
-                    spaced, (values, pieces) = i > 0 and text.spaces[i - 1], row.topk(_SHORTLIST)
+                    spaced, (values, pieces) = i > 0 and text.spaces[i - 1], row.topk(count)
                     ranked = sorted(zip((-values).tolist(), pieces.tolist(), strict=True))
                     results[i] = [
                         Fill(w, p, -cost) for cost, p in ranked if (w := self._word(p, spaced))

@@ -17,11 +17,13 @@ from ...text.sentences import Sentence, Words, fuses
 from .drawing import Drawn, draw
 from .grammar import CLOSED_CLASSES, CONTENT_CLASSES, indefinite_article, word_class
 from .language_model import Fill, LanguageModel, load_language_model, other_words
+from .table import default_table
 
 # The value of the setting `language_model` that asks for none.
 NO_MODEL = "none"
 # Unrelated words are drawn from the less alike half of so many likely ones.
 _LIKELY = 32
+_DEEP = 2000
 _NEGATIONS = frozenset(
     "not n't never no hardly barely neither nor none nobody nothing nowhere without few".split()
 )
@@ -55,6 +57,15 @@ def _classes(word: str) -> frozenset[str]:
     if "AUX" in known or (word in STOP_WORDS and not known - {"NOUN", "ADV"}):
         return known & {"AUX", "ADV"} or frozenset(["ADV"])
     return known or frozenset(["NUM"] if word.isdigit() else [])
+
+
+def _is_ordinary(word: str) -> bool:
+    """By use, since the dictionary has "china" and "oxford" too."""
+    return word.lower() in default_table().lemmas
+
+
+def _is_name(word: str) -> bool:
+    return word.istitle() and not _classes(word.lower())
 
 
 def is_symbol(word: str) -> bool:
@@ -98,6 +109,8 @@ class Suiter:
         for fill in other_words(word, fills):
             new = fill.word
             is_known = not self._is_english or bool(_classes(new) or new in STOP_WORDS)
+            if self._is_english and takes_names and _is_name(word):
+                is_known = _is_ordinary(new) or new in STOP_WORDS
             if is_symbol(word):
                 fits = is_symbol(new) == word.isascii() or not self._is_english
             elif new.isdigit() or word[0].isdigit() and not any(map(str.isalpha, word)):
@@ -143,6 +156,9 @@ class Suiter:
         fills, others = self.by_class(sentence, i, self.natural(sentence, [i], alone=alone)[i])
         fills += others[: max(0, n_likely + n_unrelated - len(fills))]
         likely, rest = fills[:n_likely], fills[n_likely : n_likely + max(_LIKELY, 4 * n_unrelated)]
+        if self._is_english and _is_name(sentence.words[i]):
+            # One city for another would hide that the name decides.
+            rest = self._ordinary_nouns(sentence, i, likely) or rest
         drawn = []
         if rest and n_unrelated:
             cosines, vectors = self.model.likeness(sentence.words[i], rest)
@@ -152,6 +168,12 @@ class Suiter:
                 for k in far[draw(vectors[far], n_unrelated, generator, steady=True)]
             ]
         return [*drawn, *(fill.word for fill in likely)]
+
+    def _ordinary_nouns(self, sentence: Sentence, i: int, taken: Sequence[Fill]) -> list[Fill]:
+        """In a name's place they lie far down the language model's list."""
+        fills = self.model.fills(sentence, [i], alone=True, count=_DEEP)[i]
+        nouns = [f for f in fills if _is_ordinary(f.word) and _classes(f.word) == {"NOUN"}]
+        return [fill for fill in self._sift(sentence, i, nouns) if fill not in taken][:_LIKELY]
 
     def by_class(
         self, sentence: Sentence, i: int, fills: list[Fill]

@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ...corpus.formats.events import (
+from ...corpus.formats.marked_events import (
     MarkedText,
     Place,
     read_bionlp,

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 from ...corpus.families import find_copies
-from ...corpus.formats.events import read_bionlp
+from ...corpus.formats.marked_events import read_bionlp
 from ...corpus.formats.treebanks import craft_articles, tree_words
 from ...inputs.reading import read_items
 from ...storage.files import list_files, read_lines

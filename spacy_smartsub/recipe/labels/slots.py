@@ -63,27 +63,27 @@ class Syntax:
 
     def resolve(self, node: Node) -> tuple[Node | None, Node | None]:
         """RETURNS: the phrase that a node stands for, and the relative pronoun on the way."""
-        found: Node | None = node
+        filler: Node | None = node
         if node.is_empty and not node.kind.startswith("WH"):
             number = _trace(node).rpartition("-")[2]
-            found = self._indexed.get(number) or self._indexed.get(node.index or "")
-        if found is not None and found.kind.startswith("WH") and found.parent is not None:
-            clause = found.parent
+            filler = self._indexed.get(number) or self._indexed.get(node.index or "")
+        if filler is not None and filler.kind.startswith("WH") and filler.parent is not None:
+            clause = filler.parent
             while clause.parent is not None and clause.parent.kind == "SBAR":
                 clause = clause.parent
-            is_pronoun = found.end - found.start <= 1 or found.kind == "WHPP"
+            is_pronoun = filler.end - filler.start <= 1 or filler.kind == "WHPP"
             if is_pronoun and (noun := modified_by(clause)) is not None:
-                return noun, None if found.is_empty else found
-        return (None if found is None or found.is_empty else found), None
+                return noun, None if filler.is_empty else filler
+        return (None if filler is None or filler.is_empty else filler), None
 
     def _slot(self, node: Node, place: str, need: Need) -> Iterator[Slot]:
-        found, pronoun = self.resolve(node)
-        if found is not None:
-            if found.kind.startswith("WH") or any(t.startswith("*EXP") for t in found.traces):
+        filler, pronoun = self.resolve(node)
+        if filler is not None:
+            if filler.kind.startswith("WH") or any(t.startswith("*EXP") for t in filler.traces):
                 need = Need.OPTIONAL
-            if [leaf.kind for leaf in found.leaves] != ["EX"]:
+            if [leaf.kind for leaf in filler.leaves] != ["EX"]:
                 yield Slot(
-                    found.range, place, need, node.functions, pronoun.range if pronoun else None
+                    filler.range, place, need, node.functions, pronoun.range if pronoun else None
                 )
 
     def _dependent(self, node: Node) -> Iterator[Slot]:

@@ -33,7 +33,8 @@ PUBLISHED = dict(
 )
 PUBLISHED |= {"delete": 0.583, "mask": 0.576, "lime": 0.574, "shap": 0.686}
 CHEAP = {
-    name: Settings(name) for name in ("smart", "original", "random", "delete", "mask", "attention")
+    name: Settings(name, max_changes=0)
+    for name in ("smart", "original", "random", "delete", "mask", "attention")
 }
 
 
@@ -50,7 +51,7 @@ def all_methods(sizes: Sizes) -> dict[str, Settings]:
     lime = Settings("lime", samples=sizes.lime_samples)
     return {
         **CHEAP,
-        "smart, backdrop 0.5": Settings(backdrop=0.5),
+        "smart, backdrop 0.5": Settings(backdrop=0.5, max_changes=0),
         "shapley": Settings("shapley"),
         "lime": lime,
         "shap": Settings("shap"),

@@ -24,12 +24,11 @@ from ...explainer.scoring.engine import score_tasks
 from ...explainer.scoring.runner import Runner
 from ...explainer.scoring.task import Task
 from ...explainer.settings import Settings
-from ...explainer.substitution.choosing import Chooser, Way
+from ...explainer.substitution.choosing import Chooser
 from ...explainer.substitution.source import Source
 from ...runtime.progress import Progress, silent
 from ...tasc.classifier import ATTENTIONS, SCALINGS
 from ...tasc.wrapper import get_network
-from ...text.sentences import Sentence
 
 RANKINGS = ("alpha", "grad", "alpha_grad")
 ALL_RANKINGS = (*RANKINGS, "smart", "random ranking")
@@ -63,19 +62,6 @@ def plan_runs(
             yield Run(encoder, attention, scaling, seed, own_epochs, initial_score)
 
 
-class _Remembering(Chooser):
-    """Every model is explained on the same sentences, with the same substitutes."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._chosen: dict[tuple[str, ...], list[list[str]]] = {}
-
-    def substitutes(self, sentence: Sentence, settings: Settings, way: Way) -> list[list[str]]:
-        if sentence.words not in self._chosen:
-            self._chosen[sentence.words] = super().substitutes(sentence, settings, way)
-        return self._chosen[sentence.words]
-
-
 def run_study(
     runs: Sequence[Run],
     data: Mapping[str, Sequence[Doc]],
@@ -85,8 +71,7 @@ def run_study(
     progress: Progress = silent,
 ) -> list[dict[str, Any]]:
     """data: train, dev and test. Flips are measured on `sentences` of test, drawn at random."""
-    base = Source().chooser()
-    chooser = _Remembering(base.get_table, base.get_encoder, base.get_tagger)
+    chooser = Source().chooser()
     content = repr([[(doc.text, doc.cats) for doc in docs] for docs in data.values()])
     digest = hashlib.sha256(content.encode()).hexdigest()
     shown = random.Random(0).sample(list(data["test"]), min(sentences, len(data["test"])))
@@ -154,8 +139,8 @@ def _flips(nlp: Language, docs: Sequence[Doc], chooser: Chooser) -> dict[str, An
         if name == "random ranking":
             scores = [control_scores(name, task)[0] for task in tasks]
         else:
-            ranker = replace(runner, settings=Settings(name, scope="all"))
-            scores = [found.impact[0] for found in score_tasks(tasks, ranker)]
+            ranker = replace(runner, settings=Settings(name, scope="all", max_changes=0))
+            scores = [scored.impact[0] for scored in score_tasks(tasks, ranker)]
         rows = [r.flips([rank(s, range(len(s)))])[0] for r, s in zip(removers, scores, strict=True)]
         result[name] = {
             "flip": float(np.mean([row["flip"] for row in rows])),

@@ -10,7 +10,7 @@ from scipy.special import log_softmax
 from spacy.tokens import Doc
 
 from ...annotation.frames import DENIED
-from ...corpus.formats.events import MarkedText
+from ...corpus.formats.marked_events import MarkedText
 from ...corpus.formats.trials import TrialResult, likeness
 from ...extraction import effect_model as effects
 from ...extraction.claims import Claim, claim_features, find_claims

@@ -7,7 +7,7 @@ from helpers import LABELS, river_tagger
 
 from spacy_smartsub import SmartsubError, explain
 from spacy_smartsub.explainer.scoring.engine import score_tasks
-from spacy_smartsub.explainer.substitution.choosing import Chooser
+from spacy_smartsub.explainer.substitution.suiting import Suiter
 
 WORDS = ["The", "river", "floods", "the", "bank"]
 
@@ -89,7 +89,7 @@ def test_a_backdrop_finds_words_of_which_either_is_enough():
     assert alone.impact[[1, 2, 4]].tolist() == [0, 0, 0]
     # Each river matters in the half of the samples that replace the other.
     assert e.impact[[1, 2, 4, 5]] == pytest.approx([0.35, 0, 0.35, alone.impact[5]])
-    assert e.stderr[1] > 0 and e.outcomes[1] == [] and e.outcomes[5] == [[]] * 8
+    assert e.stderr[1] > 0 and e.outcomes[1] == [] and e.outcomes[5] == [[]] * 4
 
 
 def test_a_backdrop_leaves_words_that_are_idle_together_too():
@@ -100,9 +100,9 @@ def test_a_backdrop_leaves_words_that_are_idle_together_too():
         return river_tagger(batch)
 
     (alone,) = explain(river_tagger, words, labels=LABELS, scope="content")
-    (e,) = explain(tagger, words, labels=LABELS, scope="content", backdrop=0.5)
+    (e,) = explain(tagger, words, labels=LABELS, scope="content", backdrop=0.5, max_changes=0)
     np.testing.assert_array_equal(e.impact, alone.impact)
-    assert len(set(map(tuple, seen))) == 1 + sum(map(len, e.substitutes)) + 8
+    assert len(set(map(tuple, seen))) == 1 + sum(map(len, e.substitutes)) + 4
 
 
 def test_shapley_shares_out_the_whole_effect():
@@ -138,14 +138,14 @@ def test_a_missed_span_has_usefulness_only():
 
 
 def test_words_replaced_by_themselves_score_zero():
-    with mock.patch.object(Chooser, "substitutes", lambda _, s, *rest: [[w] for w in s.words]):
+    with mock.patch.object(Suiter, "substitutes", lambda _, s, i, *rest, alone: [s.words[i]]):
         (e,) = explain(river_tagger, WORDS, labels=LABELS, gold=["B-X", "O", "O", "O", "B-X"])[1:]
     assert e.impact.tolist() == e.usefulness.tolist() == [0] * 5
 
 
 def test_substitutes_that_no_seed_changes_have_no_error():
     choices = [[], ["river", "sea"], [], [], []]
-    with mock.patch.object(Chooser, "substitutes", lambda *_: choices):
+    with mock.patch.object(Suiter, "substitutes", lambda _, s, i, *rest, alone: choices[i]):
         (e,) = explain(river_tagger, WORDS, labels=LABELS)
     assert (e.impact[1], e.stderr[1]) == pytest.approx((0.35, 0))
 

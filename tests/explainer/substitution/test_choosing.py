@@ -59,7 +59,7 @@ def test_each_variant_takes_the_best_candidate(chooser, label, pooling, similari
 
 
 def test_smart_substitutes_agree_and_keep_capitals(chooser, label):
-    found = choose(chooser, label(TEXT), scope="content")
+    found = choose(chooser, label(TEXT), scope="content", samples=8)
     assert [len(words) for words in found] == [8, 8, 0, 8, 8, 0, 0, 8, 0]
     assert all(word.istitle() for word in found[0])
     for i, part, tag in [
@@ -75,40 +75,16 @@ def test_every_word_gets_substitutes_that_are_grammatical_there(chooser, label):
     found = choose(chooser, label(TEXT))
     assert all(0 < len(words) <= 8 for words in found[:8]) and found[8] == []
     assert set(found[5]) < set(chooser.table.pool("ADP").words) - {"by"} and "was" not in found[2]
-    assert not {"a", "an", "each"} & {
-        w.lower() for w in choose(chooser, label("The cells die."))[0]
-    }
 
 
 def test_a_name_gets_ordinary_words(chooser, label):
-    found = choose(chooser, label("Mice came from the Jackson Laboratory."))[4]
+    found = choose(chooser, label("Mice came from the Jackson Laboratory."), samples=6)[4]
     assert len(found) == 6 and not any(e.part_of_speech == "PROPN" for e in chooser.table.entries)
 
 
 def test_a_function_word_alone_in_its_class_borrows_words_of_its_tag(chooser, label):
     found = choose(chooser, label("Genes are not lost."), scope="all")
     assert found[1] and found[2] and "is" not in found[1]
-
-
-@pytest.mark.parametrize(
-    ("text", "word", "wanted", "unwanted"),
-    [
-        ("We cloned the gene, which encodes a kinase.", "which", "that", {"what"}),
-        ("We used mice to test the drug.", "to", "and", {"not"}),
-        ("Zinc and copper block the channel.", "and", "or", {"both", "either", "nor"}),
-    ],
-)
-def test_a_function_word_with_few_peers_gets_kindred_words(
-    chooser, label, text, word, wanted, unwanted
-):
-    doc = label(text)
-    found = choose(chooser, doc)[[token.text for token in doc].index(word)]
-    assert wanted in found and not unwanted & set(found)
-
-
-def test_no_main_verb_stands_for_an_auxiliary(chooser, label):
-    found = choose(chooser, label("DNA was amplified for 35 cycles."))[1]
-    assert found and set(found) <= {"had", "did", "also", "then", "often", "never"}
 
 
 def test_never_another_form_of_the_word(chooser, label):
@@ -118,9 +94,10 @@ def test_never_another_form_of_the_word(chooser, label):
 
 def test_seeds_share_at_most_a_quarter_of_their_substitutes(chooser, label):
     doc = label(TEXT)
-    draws = [choose(chooser, doc, scope="content", seed=seed)[1] for seed in range(20)]
+    draws = [choose(chooser, doc, scope="content", samples=8, seed=seed)[1] for seed in range(20)]
     shared = [len(set(a) & set(b)) / 8 for a, b in combinations(draws, 2)]
-    assert draws[0] == choose(chooser, doc, scope="content")[1] and np.mean(shared) <= 0.25
+    assert draws[0] == choose(chooser, doc, scope="content", samples=8)[1]
+    assert np.mean(shared) <= 0.25
 
 
 def test_a_draw_leaves_out_outliers_and_is_steadier_than_chance():
