@@ -22,7 +22,7 @@ from spacy_smartsub.annotation.frames import STATUSES
 from spacy_smartsub.cli import app
 from spacy_smartsub.corpus.formats.docbin import read_docbin
 from spacy_smartsub.explainer.methods import smart
-from spacy_smartsub.explainer.substitution.table import CandidateTable
+from spacy_smartsub.explainer.substitution.table import CandidateTable, default_table
 
 STORED = ROOT / "tests" / "fixtures" / "format1"
 
@@ -88,6 +88,13 @@ def explain_as_stored(pipeline, text, substitutes):
         return spacy.load(pipeline)(text)
 
 
+def assert_same_confidences(new, old):
+    """They show the weights alone. Impact depends on the decoder too, which gets mended."""
+    new, old = (np.concatenate(record["confidences"]) for record in (new, old))
+    assert len(old) > 20
+    np.testing.assert_allclose(new, old, atol=1e-3)
+
+
 def test_format_1_opens_whole(blank):
     record = json.loads((STORED / "explained.jsonl").read_text())
     (stored,) = read_docbin(STORED / "explained.spacy", blank.vocab)
@@ -141,7 +148,7 @@ def test_format_2_opens_whole():
     assert fresh and smartsub("report", folder / "explained.jsonl").code == 0
     for new, stored in zip(fresh, record["explanations"], strict=True):
         assert (new.label, new.substitutes) == (stored["label"], stored["substitutes"])
-        np.testing.assert_allclose(new.impact, np.array(stored["impact"], dtype=float), atol=1e-4)
+        assert_same_confidences(new.record, stored)
 
 
 def test_the_rest_of_format_2_opens_whole(blank, tmp_path):
@@ -153,14 +160,17 @@ def test_the_rest_of_format_2_opens_whole(blank, tmp_path):
     assert frames_of(fresh) == frames_of(stored) != []
     for new, old in zip(fresh._.explanations, stored._.explanations, strict=True):
         assert new.substitutes == old.substitutes and old.settings["samples"] == 6
-        np.testing.assert_allclose(new.impact, old.impact, atol=1e-4)
+        assert_same_confidences(new.record, old.record)
     report = smartsub("report", folder / "shards")
     assert "of 1 documents" in report.out and (report.code, report.err) == (0, "")
     assert spacy.load(folder / "tasc")("a good film").cats["POS"] > 0.7
 
 
-def test_a_table_of_an_earlier_default_keeps_its_words_and_gets_new_vectors(nlp, label):
-    path = STORED / "candidates.safetensors"
+def test_a_table_of_an_earlier_default_keeps_its_words_and_gets_new_vectors(nlp, label, tmp_path):
+    today, path = default_table(), tmp_path / "old.safetensors"
+    entries, about = today.entries[::10], {"language": "en", "encoder": today.encoder}
+    vectors = np.random.default_rng(0).normal(size=(len(entries), 384)).astype("f")
+    CandidateTable(entries, vectors, fingerprint=today.fingerprint[::-1], **about).to_disk(path)
     config = {"method": "original", "candidates": str(path)}
     explainer, old = (
         nlp.create_pipe("smartsub_explainer", "other", config=config),

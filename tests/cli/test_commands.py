@@ -25,7 +25,7 @@ def test_the_heat_map_reads_without_colour():
     result = smartsub("explain", "Zinc blocks it.", "--all")
     assert (result.code, result.err) == (0, "") and "\x1b" not in result.out
     assert "block.01 (pasbio)" in result.out and "ARG0  Zinc" in result.out
-    assert re.search(r"Impact: .*blocks\(\+0\.\d\d", result.out) and " -> " in result.out
+    assert re.search(r"Impact: .*\w\(\+0\.\d\d", result.out) and "blocks -> " in result.out
     assert "+0.00" not in result.out
 
 

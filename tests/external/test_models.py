@@ -76,7 +76,7 @@ def test_the_command_line_corpus_runs_the_report_and_evaluate(sentiment, tmp_pat
     source.write_text("\n".join(map(json.dumps, records)))
     run = smartsub("explain", "-i", source, "-o", tmp_path / "run", "--workers", 1, *options)
     assert run.code == 0, run.err
-    assert "1 right, 1 wrong" in smartsub("report", tmp_path / "run").out
+    assert "1 are right and 1 wrong" in smartsub("report", tmp_path / "run").out
     result = smartsub("evaluate", source, *options, "--no-shortcuts", "--cache", tmp_path / "cache")
     assert "Smart and Honesty, on 2 sentences" in result.out, result.err
 

@@ -142,9 +142,11 @@ def test_a_step_of_spacys_training_is_used_at_once():
     assert before != scores(nlp(TEXTS[0])) == scores(srl.twin()(nlp.make_doc(TEXTS[0])))
 
 
-def test_auto_falls_back_where_int8_cannot_run(tiny):
+def test_auto_falls_back_where_int8_cannot_run(tiny, tiny_path):
     assert tiny.get_pipe("srl").precision == "auto"
-    assert tiny("The lambs received zinc at 35 mg.")._.frames
+    exact = spacy.load(tiny_path, config={"components.srl.precision": "float32"})
+    for example in sample_examples(tiny):
+        assert scores(tiny(example.text)) == scores(exact(example.text)) != []
 
 
 @pytest.mark.parametrize("name", [BASE_ENCODER, "FacebookAI/roberta-base"])

@@ -45,7 +45,10 @@ for (const root of document.querySelectorAll(".smartsub:not([data-ready])")) {
       press(passage.querySelectorAll("button[data-map]"), button);
       for (const map of passage.querySelectorAll(".ss-map")) map.hidden = map !== button.nextElementSibling;
       follow(button.nextElementSibling);
+      passage.style.marginTop = "";
       scrollBy(0, button.getBoundingClientRect().top - before);
+      // Near the top of the page there is no room to scroll back.
+      passage.style.marginTop = `${Math.max(0, before - button.getBoundingClientRect().top)}px`;
       reveal(button.nextElementSibling, button);
     } else if (button?.dataset.filter) {
       press(button.parentElement.querySelectorAll("button"), button);

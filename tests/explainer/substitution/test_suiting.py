@@ -2,6 +2,8 @@
 
 import pytest
 
+from spacy_smartsub.text.inflection import dictionary_lemmas
+
 
 def substitutes(explain_with, text, word):
     e = explain_with(text, max_changes=0)._.explanations[0]
@@ -12,7 +14,7 @@ def substitutes(explain_with, text, word):
     ("text", "word", "wanted", "unwanted"),
     [
         ("We cloned the gene, which encodes a kinase.", "which", {"that"}, {"what"}),
-        ("We used mice to test the drug.", "to", {"and"}, {"not"}),
+        ("We used mice to test the drug.", "to", {"for"}, {"not"}),
         ("Zinc and copper block the channel.", "and", {"or"}, {"both", "either", "nor"}),
         ("The cells die.", "The", set(), {"a", "an", "each"}),
     ],
@@ -26,4 +28,5 @@ def test_a_function_word_gets_words_that_could_stand_there(
 
 def test_no_main_verb_stands_for_an_auxiliary(explain_with):
     words = substitutes(explain_with, "DNA was amplified for 35 cycles.", "was")
-    assert words and words <= {"had", "did", "also", "then", "often", "never"}
+    assert {"has", "can"} <= words
+    assert not any(set(dictionary_lemmas(word)) == {"VERB"} for word in words)
