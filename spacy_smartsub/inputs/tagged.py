@@ -10,7 +10,9 @@ from .entries import Entry, Line, blocks
 from .markup import clean_abstract
 
 _MEDLINE_FIELD = re.compile(r"([A-Z0-9]{2,4}) *- ?(.*)", re.DOTALL)
-_RIS_FIELD = re.compile(r"([A-Z][A-Z0-9]) {1,2}-(?: |$)(.*)", re.DOTALL)
+# A word processor leaves no-break spaces and dashes, and the field would pass for a wrapped line.
+_RIS_GAP = r"[ \xa0]{1,2}[-–]"
+_RIS_FIELD = re.compile(rf"([A-Z][A-Z0-9]){_RIS_GAP}(?:\s|$)(.*)", re.DOTALL)
 Fields = dict[str, list[str]]
 
 
@@ -29,7 +31,7 @@ def read_medline(lines: Iterable[Line]) -> Iterator[Entry]:
 
 
 def read_ris(lines: Iterable[Line]) -> Iterator[Entry]:
-    opens, closes = (re.compile(f"{tag} {{1,2}}-").match for tag in ("TY", "ER"))
+    opens, closes = (re.compile(tag + _RIS_GAP).match for tag in ("TY", "ER"))
     for place, block in blocks(lines, opens=opens, closes=closes):
         # Some databases put a heading or a record's number between records.
         start = next((i for i, line in enumerate(block) if _RIS_FIELD.match(line)), None)

@@ -106,6 +106,11 @@ def test_an_exported_abstract_is_cleaned(save, column):
         texts(save("b.csv", f"id,{column}\n1,[No abstract available]\n"))
 
 
+def test_ris_keeps_a_field_that_a_word_processor_changed(save):
+    ris = "TY  - JOUR\nTI\xa0\xa0– Copper\nAB  - It helps.\nDO  - 1\nER  - \n"
+    assert texts(save("a.ris", ris)) == {"1": "Copper\n\nIt helps."}
+
+
 def test_ris_is_read_whatever_its_ending(save):
     ris = "TY  - JOUR\r\nTI  - Copper\r\nAB  - Copper blocks\r\nthe pump.\r\n"
     ris += "DO  - 10.1/x\r\nER  - \r\n"
