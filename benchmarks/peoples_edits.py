@@ -71,7 +71,9 @@ def measure(classifier, pairs, method):
         rows.append((is_theirs, turns, turns and is_natural(whole, changes), len(changes)))
     hits, turned, natural, words = np.sum(rows, axis=0)
     shares = [f"{100 * count / len(pairs):.1f}" for count in (hits, turned, natural)]
-    return *shares, f"{words / max(turned, 1):.1f}", f"{seconds:.2f}"
+    edits = [*shares[1:], f"{words / max(turned, 1):.1f}"]
+    has_search = explanations[0].settings["max_changes"]
+    return shares[0], *(edits if has_search else [""] * 3), f"{seconds:.2f}"
 
 
 def main():

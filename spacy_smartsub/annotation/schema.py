@@ -58,7 +58,7 @@ class Record(TypedDict):
     mask: NotRequired[str]
     # The name of a model that is no spaCy component.
     model: NotRequired[str]
-    # Set for a missed span under a label that the model does not have.
+    # Set where the gold has these words under a label that the model does not have.
     unknown_label: NotRequired[bool]
     has_gold: bool
     gold: StoredSpan | None

@@ -93,7 +93,8 @@ def leading_edit(e: Record) -> Edit | None:
 def lead(e: Record, words: list[str], width: int | None = None) -> str:
     """The one line that a reader needs first; "" for a method that makes no edits."""
     if e.get("unknown_label"):
-        return f"the model has no label {visible(e['label'])}, so no word is to blame"
+        label = e["label"] if e["missed"] else (e.get("rival") or [""])[0]
+        return f"the model has no label {visible(label)}, so no word is to blame"
     if not e["reproduced"]:
         return "the model does not give this for the sentence alone"
     if edit := leading_edit(e):

@@ -51,7 +51,7 @@ def most_calls(task: Task, n_changes: int) -> int:
         steps = min(effort.steps, n_changes - 1)
         total += sum(places * words for places, words in effort.rounds) + 3 * _Search.FLIPS
         total += steps * (effort.places * effort.words + steps) + _Search.RECASED
-        total += _Search.PAIRED**2
+        total += _Search.PAIRED**2 + 2 * _Search.TRIVIAL
     return total
 
 
@@ -68,6 +68,8 @@ class _Search:
     FLIPS, RECASED = 3, 8
     # The words for each of two places that are combined, as a last resort.
     PAIRED = 2
+    # The words for each of two places whose change teaches little, before several words are tried.
+    TRIVIAL = 24
 
     def __init__(self, task: Task, scores: Scores, row: int, runner: Runner) -> None:
         self._task, self._scores, self._row, self._runner = task, scores, row, runner
@@ -194,7 +196,10 @@ class _Search:
                 for some in (self._flips(places), edits):
                     if changes := (yield from self._try(some)):
                         return changes
-        return (yield from self._try(self._flips(telling + trivial, unlikely=True)))
+        # Another verb may number its roles otherwise, and one word is fewer than several.
+        others = [{i: w} for i in trivial[:2] for w in self._natural({}, i)[: self.TRIVIAL]]
+        flips = self._flips(telling + trivial, unlikely=True)
+        return (yield from self._try(others)) or (yield from self._try(flips))
 
     def _closest(self, places: Sequence[int]) -> list[int]:
         """The place whose edit came closest goes first."""

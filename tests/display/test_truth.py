@@ -12,7 +12,7 @@ from rich.console import Console
 
 from spacy_smartsub.annotation.edits import changing_edits
 from spacy_smartsub.display.csv_rows import write_csv
-from spacy_smartsub.display.evidence import gold_note, is_echo, is_error, lead
+from spacy_smartsub.display.evidence import gold_note, harmful_words, is_echo, is_error, lead
 from spacy_smartsub.display.html import render_records
 from spacy_smartsub.display.report_page import Report
 from spacy_smartsub.display.terminal import show_record
@@ -39,8 +39,8 @@ def explained(records):
 def test_a_headline_tells_of_an_edit_that_the_record_holds(records):
     for e, words, _ in explained(records):
         line, search = lead(e, words), e.get("minimal_edit")
-        if e["label"] == "DOSE":
-            assert "no word is to blame" in line
+        if "DOSE" in (e["label"], *(e["rival"] or ())):
+            assert "no label DOSE, so no word is to blame" in line and not harmful_words(e)
         elif search and search["tokens"]:
             pairs = zip(search["tokens"], search["substitutes"], strict=True)
             assert line.startswith(", ".join(f"{words[i]} -> {new}" for i, new in pairs) + ": ")

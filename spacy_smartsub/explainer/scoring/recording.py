@@ -102,6 +102,7 @@ def _record(task: Task, scores: Scores, row: int, settings: dict[str, Any], targ
             "tried": searched.n_tried,
             "most_words": searched.most_words,
         }
-    if not prediction.track.tagset.has_label(label):
+    wanted = prediction.rival[0] if prediction.rival and not prediction.missed else label
+    if not prediction.track.tagset.has_label(wanted):
         record["unknown_label"] = True
     return record
