@@ -20,6 +20,7 @@ from .proposals import Proposal, from_events, from_terms
 
 _P_VALUE = re.compile(r"\b[pP](?:[ -]values?)?\s?([=<>≤≥])\s?(0?[.·]\d+|1\b)|\b(NS|n\.s\.)")
 _NOT_SIGNIFICANT = re.compile(r"(not|non-?|n't) ?(\w+ ){0,2}significan|insignificant")
+_ILL = re.compile("symptoms?|pain|depression|anxiety|fatigue|disability|mortality|dysfunction")
 NOT_SIGNIFICANT = "not significant"
 
 
@@ -81,9 +82,16 @@ def _pair_up(proposal: Proposal, of_cause: Composer, of_target: Composer) -> lis
         if cause is None or (span != whole and not _overlap(cause.span, target.span)):
             is_denied = target.is_denied or (cause is not None and cause.is_denied)
             status = DENIED if is_denied else proposal.status
-            about = proposal.event, proposal.word, proposal.sign, status
+            about = proposal.event, proposal.word, proposal.sign * _turn(proposal, target), status
             claims.append(Claim(*about, cause, target, comparator, (source, to)))
     return claims
+
+
+def _turn(proposal: Proposal, target: Term) -> int:
+    """Improved pain is less pain, and a delayed time to relapse is a longer one."""
+    word, span = proposal.word.text.lower(), target.span
+    is_relief = word.startswith(("improv", "better", "wors")) and _ILL.fullmatch(span[-1].lower_)
+    return -1 if is_relief or (word.startswith("delay") and span[0].lower_ == "time") else 1
 
 
 def _overlap(first: Span, second: Span) -> bool:

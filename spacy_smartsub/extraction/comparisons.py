@@ -27,7 +27,7 @@ def from_comparisons(statement: Statement, model: EffectModel) -> Iterator[Propo
         own, above = statement.by_token.get(token.i), governor(statement, word)
         if (event := above or own) is None:
             continue
-        statuses = [e.frame.status for e in (own, above) if e and e.frame.status != STATED]
+        statuses = [e.status for e in (own, above) if e and e.status != STATED]
         status = DENIED if is_alike else next(iter(statuses), STATED)
         subject, described = subject_of(event), phrase_from(sentence, token.i + 1)
         subjects = [(f"subject of {event.frame.lemma}", subject)] if subject else []

@@ -39,6 +39,8 @@ _HAVING = frozenset(
     "deficient null -/- knockout lacking depleted treated receiving received given fed exposed "
     "expressing overexpressing transfected stimulated infected taking".split()
 )
+# These name an outcome together with a "for" or "to" phrase: "time to relapse".
+_FOR = ("need", "time", "hazard", "risk")
 _NO_NAMES = ("PRP", "DT", "W", "EX", "RB", "CD")
 _MOST_DEPTH, _MOST_WORDS = 5, 9
 
@@ -124,7 +126,7 @@ class Composer:
             is_bare = len(core) == 1 and rest[:1].text != "of"
             if is_bare and (self.model.kind(core.text) in SIGNS or _is_carrier(core[0])):
                 return []
-            links = ("of", "for", "to") if core[-1].lower_ in ("need", "time") else ("of",)
+            links = ("of", "for", "to") if core[-1].lower_ in _FOR else ("of",)
             tail = first_phrase(rest[1:]) if len(rest) and rest[0].lower_ in links else rest[:0]
             end = tail.end if 0 < len(tail) <= _MOST_WORDS - len(core) else core.end
             terms = [Term(span.doc[core.start : end])]

@@ -8,12 +8,12 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..annotation.frames import FRAMES_KEY, Argument, Frame, read_frames
+from ..annotation.frames import DENIED, FRAMES_KEY, STATED, Argument, Frame, read_frames
 from ..corpus.metadata import get_metadata
 from ..errors import SmartsubError
-from ..text.sections import find_sections, section_at
+from ..text.sections import find_sections, part_at, section_at
 from ..text.sentences import get_sentences
-from .phrases import first_phrase
+from .phrases import conjuncts, first_phrase
 from .sides import find_sides
 
 
@@ -34,6 +34,16 @@ class Event:
     theme: Participant | None
     others: list[Argument]
 
+    @property
+    def status(self) -> str:
+        """A frame is denied if it is of any participant. "A blocks B but not C" holds of B."""
+        arguments = self.frame.arguments
+        if self.frame.status != DENIED:
+            return self.frame.status
+        is_partial = any(denied for a in arguments for _, denied in conjuncts(a.span))
+        is_negated = any(a.role == "ARGM-NEG" for a in arguments)
+        return STATED if is_partial and not is_negated else DENIED
+
 
 @dataclass
 class Statement:
@@ -42,6 +52,8 @@ class Statement:
     span: Span
     trace: dict[str, Any]
     events: list[Event]
+    # "method", "result" or "other"; None where no heading tells.
+    part: str | None = None
     # By each token of the predicate.
     by_token: dict[int, Event] = field(default_factory=dict)
 
@@ -74,7 +86,7 @@ def read_statements(doc: Doc, number: int) -> Iterator[Statement]:
         span = sentences[place].span
         trace = {"document": number, "source": metadata.get("source"), "id": metadata.get("id")}
         trace |= {"section": section_at(sections, span.end_char - 1), "sentence": flat(span)}
-        statement = Statement(span, trace, [])
+        statement = Statement(span, trace, [], part_at(sections, span.end_char - 1))
         sides = [(frame, find_sides(frame)) for frame in group if not frame.auxiliary]
         for frame, (_, _, others) in sides:
             statement.events.append(event := Event(frame, None, None, others))

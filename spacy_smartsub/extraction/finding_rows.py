@@ -1,6 +1,6 @@
 """`findings()`: what a sentence says raises, lowers or affects what."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -13,6 +13,7 @@ from .claims import NOT_SIGNIFICANT, Claim, claim_features, find_claims, signifi
 from .effect_model import AFFECTS, DECREASES, INCREASES, NOTHING, EffectModel, shipped_effects
 from .events import Statement, entities_in, flat, numbered, offsets, read_statements
 from .relation_rows import least_score
+from .worth import is_worth_a_row
 
 COLUMNS = (
     "document source id section sentence cause effect target target_process status comparator "
@@ -21,7 +22,7 @@ COLUMNS = (
 ).split()
 EFFECTS = ("increases", "decreases", "affects")
 # A claim is kept from this probability of being one. Chosen on dev.
-_LEAST, _TRUST = 0.3, 3
+_LEAST, _TRUST = 0.25, 3
 
 
 def findings(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
@@ -59,9 +60,9 @@ def doc_findings(
 def _verdict(claim: Claim, chances: np.ndarray, statement: Statement) -> tuple[int, str]:
     """The effect and the status. The judge needs a clear lead to overrule the composed sign."""
     composed = {1: INCREASES, -1: DECREASES, 0: AFFECTS}[claim.net_sign]
-    if claim.status == DENIED:  # People's denied events are too few to learn signs from.
-        return composed, DENIED
-    is_null = claim.status == STATED and significance(claim, statement.span) == NOT_SIGNIFICANT
+    if claim.status != STATED:  # Too few such events were marked to learn their signs.
+        return composed, claim.status
+    is_null = significance(claim, statement.span) == NOT_SIGNIFICANT
     weighed = [chances[e] * (_TRUST if e == composed else 1) for e in range(len(EFFECTS))]
     return int(np.argmax(weighed)), DENIED if is_null else claim.status
 
@@ -70,7 +71,12 @@ def _accepted(statement: Statement, model: EffectModel) -> Iterator[tuple[Claim,
     """A claim without a cause counts only if its word has no other, and each pair counts once."""
     claims = find_claims(statement, model)
     judged = [(claim, model.judge(claim_features(claim, statement.span))) for claim in claims]
-    judged = [pair for pair in judged if 1 - pair[1][NOTHING] >= _LEAST]
+    judged = [(claim, _given_word(claim, chances, judged)) for claim, chances in judged]
+    judged = [
+        (claim, chances)
+        for claim, chances in judged
+        if (chance := 1 - chances[NOTHING]) >= _LEAST and is_worth_a_row(claim, chance, statement)
+    ]
     seen: set[tuple[int | None, int]] = set()
     caused = {claim.target.span.start for claim, _ in judged if claim.cause}
     kept = []
@@ -84,6 +90,20 @@ def _accepted(statement: Statement, model: EffectModel) -> Iterator[tuple[Claim,
                 seen.add(key)
                 kept.append((claim, chances))
     yield from sorted(kept, key=lambda pair: (pair[0].word.start, pair[0].target.span.start))
+
+
+def _given_word(
+    claim: Claim, chances: np.ndarray, judged: Sequence[tuple[Claim, np.ndarray]]
+) -> np.ndarray:
+    """If "B fell" is a claim, so is "B fell with A". Too few such causes are in the training data."""
+    if claim.how[0] not in ("modifier with", "with after", "subject of have", "subject of show"):
+        return chances
+    same = (
+        other
+        for bare, other in judged
+        if (bare.cause, bare.word, bare.target) == (None, claim.word, claim.target)
+    )
+    return min([chances, *same], key=lambda row: row[NOTHING])
 
 
 def _text(span: Span | None) -> str | None:

@@ -53,7 +53,7 @@ def from_events(statement: Statement, model: EffectModel) -> Iterator[Proposal]:
             continue
         if kind == MODIFYING and is_joined(word[0]):  # "ras-transformed cells" only names them.
             continue
-        proposal = Proposal(event, word, _sign(kind, word), frame.status)
+        proposal = Proposal(event, word, _sign(kind, word), event.status)
         proposal.process = word if kind == MODIFYING else None
         sides = [("agent", event.agent), ("theme", event.theme)]
         places = [(name, side.span) for name, side in sides if side is not None]
@@ -65,8 +65,12 @@ def from_events(statement: Statement, model: EffectModel) -> Iterator[Proposal]:
         is_verb, above = word[-1].tag_.startswith("VB"), governor(statement, word)
         if not is_verb or frame.lemma == "differ":
             places += _nearby(statement.span, word, [span for _, span in places])
+        if is_verb:
+            places += _further_themes(statement.span, event)
+        if is_verb and event.agent is None and not proposal.causes:
+            proposal.causes += _condition_after(statement.span, frame.extent[1])
         if above and not is_verb:
-            proposal.status = above.frame.status if frame.status == STATED else frame.status
+            proposal.status = above.status if event.status == STATED else event.status
         if above and (subject := subject_of(above)) and subject.end <= word.start:
             proposal.causes.append((f"subject of {above.frame.lemma}", subject))
         if event.agent and (named := _named_by(statement, event.agent.span)):
@@ -118,6 +122,31 @@ def _nearby(sentence: Span, word: Span, known: list[Span]) -> Iterator[Option]:
                 yield from [(f"near {token.lower_}", phrase)] * (phrase.start not in starts)
 
 
+def _further_themes(sentence: Span, event: Event) -> Iterator[Option]:
+    """Objects outside the frame, such as the "C" of "A cut B by 8% and C by 10%"."""
+    doc, end, arguments = sentence.doc, event.frame.extent[1], event.frame.arguments
+    if event.theme is None and event.agent and end == event.frame.predicate.end:
+        phrase = phrase_from(sentence, end)
+        yield from [("theme", phrase)] * bool(len(phrase))
+    # PASBio's spans leave their preposition out.
+    last = max((a.span.start for a in arguments), default=0)
+    link = last > event.frame.predicate.end and (opener(doc[last:]) or opener(doc[last - 1 :]))
+    while link and end + 2 < sentence.end and doc[end].lower_ in ("and", ","):
+        phrase = first_phrase(doc[end + 1 + (doc[end + 1].lower_ == "and") : sentence.end])
+        if not len(phrase) or doc[phrase.end : phrase.end + 1].text != link:
+            return
+        yield "theme", phrase
+        rest = doc[phrase.end + 1 : sentence.end]
+        end = next((token.i for token in rest if token.lower_ in ("and", ",")), sentence.end)
+
+
+def _condition_after(sentence: Span, end: int) -> Iterator[Option]:
+    """The "with A" of "B fell by 30% with A", where the frame stops short of it."""
+    if end + 1 < sentence.end and (word := sentence.doc[end].lower_) in CONDITIONS:
+        phrase = phrase_from(sentence, end + 1)
+        yield from [(f"modifier {word}", phrase)] * bool(len(phrase) and not is_measure(phrase))
+
+
 def _named_by(statement: Statement, agent: Span) -> Span | None:
     """The "A" of "A is a drug that blocks B"."""
     above = governor(statement, agent[:1])
@@ -137,14 +166,14 @@ def from_terms(statement: Statement, model: EffectModel) -> Iterator[Proposal]:
             if own and own.agent and own.agent.span.end <= token.i:
                 start = min(start, own.agent.span.start)
             cause, target = doc[start : token.i - 1], phrase_from(sentence, token.i + 1)
-            status = own.frame.status if own else STATED
+            status = own.status if own else STATED
             yield Proposal(own, word, 1, status, [("joined", cause)], [("described", target)])
         kind = model.kind(token.text) if token.nbor().lower_ == "of" else None
         if kind in SIGNS and re.search("(or|er|ist)s?$", token.lower_):  # "A is an inhibitor of B"
             above = governor(statement, word)
             if above and above.frame.lemma in ("be", "act") and (subject := subject_of(above)):
                 sides = [("is", subject)], [("of", phrase_from(sentence, token.i + 2))]
-                yield Proposal(above, word, _sign(kind, word), above.frame.status, *sides)
+                yield Proposal(above, word, _sign(kind, word), above.status, *sides)
 
 
 def governor(statement: Statement, word: Span) -> Event | None:

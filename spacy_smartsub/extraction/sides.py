@@ -14,7 +14,7 @@ from ..annotation.frames import Argument, Frame
 from ..annotation.roles import role_function
 from ..srl.renumbering import like_propbank
 from ..text.inflection import dictionary_lemmas
-from .phrases import is_measure, opener, without_opener
+from .phrases import is_joined, is_measure, opener, without_opener
 
 # Words of two parties, with the preposition that brings in the second.
 _PAIRED = {
@@ -24,6 +24,10 @@ _PAIRED = {
     **dict.fromkeys(("result", "role", "involve", "participate", "implicate"), ("in",)),
     **dict.fromkeys(("code", "require", "essential", "necessary", "responsible"), ("for",)),
 }
+# Their nouns have one party, which is what changes: "cell migration".
+_INTRANSITIVE = frozenset(
+    "migrate proliferate signal grow survive die progress move invade".split()
+)
 _BE = frozenset("am are be became become been being get gets got is was were".split())
 # "TNF-induced activation": the first part is who acts.
 CAUSING = re.compile(r"(.+?)[- ](mediated|induced|driven|dependent|cataly[sz]ed|triggered|evoked)")
@@ -41,6 +45,8 @@ def find_sides(frame: Frame) -> tuple[Span | None, Span | None, list[Argument]]:
     agent, theme = (
         _core(chosen[s].span, frame) if s in chosen else None for s in ("agent", "theme")
     )
+    if agent is None and _is_noun(frame.predicate[-1]):
+        agent = _cause_before(frame)
     taken = [argument.role for argument in chosen.values()]
     others = [a for a in frame.arguments if all(a is not used for used in chosen.values())]
     return agent, theme, [a for a in others if a.role[2:] not in taken or a.role[0] == "C"]
@@ -54,6 +60,7 @@ def _choices(frame: Frame) -> Choices:
     objects = [a for a in after if not opener(a.span)]
     is_noun = _is_noun(verb[-1])
     is_passive = not is_noun and _is_passive(verb, before, objects)
+    is_causing = CAUSING.fullmatch(f"x-{verb.text}")
     acting = [a for a in frame.arguments if opener(a.span) == "by" and _can_act(a.span)]
     acting += [a for a in frame.arguments if a.span.end <= verb.start and _cause(a.span)]
     if is_noun or is_passive:
@@ -65,9 +72,13 @@ def _choices(frame: Frame) -> Choices:
         yield "theme", second
         yield "agent", [a for a in after if opener(a.span) == "of"] + before
     elif is_noun:
+        if frame.lemma in _INTRANSITIVE and not acting and len(numbered) == 1:
+            yield "theme", numbered
         doers = [a for a in numbered if _function(a, frame) == "agent"]
         if acting or len(numbered) > 1 or frame.lemma not in _PAIRED:
             yield "theme", [a for a in after if opener(a.span) == "of" and [a] != doers]
+    elif before and verb[-1].tag_ == "JJ" and verb[0].nbor(-1).text == "-" and not is_causing:
+        yield "theme", before  # "PTEN-deficient cells"
     elif is_passive and objects and _word_before(verb[0]) not in _BE:  # "TNF-induced apoptosis"
         yield "theme", objects
         yield "agent", [a for a in before if a.span.end + 1 >= verb.start]
@@ -82,8 +93,7 @@ def _choices(frame: Frame) -> Choices:
         yield "theme", objects[::-1] if _function(objects[0], frame) != "theme" else objects
     for side in ("theme", "agent"):
         yield side, [a for a in before + after if _function(a, frame) == side]
-    if is_noun:
-        yield "theme", [a for a in before if a.span.end == verb.start]
+    yield "theme", [a for a in before if a.span.end == verb.start] if is_noun else objects
 
 
 def _function(argument: Argument, frame: Frame) -> str | None:
@@ -104,6 +114,15 @@ def _can_act(phrase: Span) -> bool:
 def _cause(phrase: Span) -> Span | None:
     match, start = CAUSING.fullmatch(phrase.text), phrase.start_char
     return match and phrase.doc.char_span(start, start + len(match[1]), alignment_mode="expand")
+
+
+def _cause_before(frame: Frame) -> Span | None:
+    """The "A" of "A-mediated inhibition", which the model may give to "mediated" alone."""
+    doc, start = frame.predicate.doc, frame.predicate.start - 1
+    while start > 0 and is_joined(doc[start]):
+        start -= 1
+    cause = _cause(doc[max(start, 0) : frame.predicate.start])
+    return None if cause is None or is_measure(cause) else cause
 
 
 def _is_noun(word: Token) -> bool:

@@ -17,10 +17,23 @@ _LABEL = re.compile(
     rf"((?i:{_USUAL})|[A-Z]{{4,}}(?:[ /&,]+[A-Z]+){{1,5}}|[A-Z]{{7,}}):\s",
     re.MULTILINE,
 )
+_PART = re.compile(
+    r"[\d. ]*(?:(?P<result>(?:[\w ]+(?:/| and ))?(?:principal )?(?:results?|findings))"
+    r"|(?P<method>(?:[\w ]+ and )?method|experimental proc)"
+    r"|(?P<other>background|introduction|discussion|conclusion|interpretation))",
+    re.IGNORECASE,
+)
 
 
 def find_sections(text: str) -> Sections:
     return [(match.start(), match[1]) for match in _LABEL.finditer(text)]
+
+
+def part_at(sections: Sections, character: int) -> str | None:
+    """The main part of a paper, such as "method": that of the last heading which names one."""
+    place = bisect_right(sections, character, key=lambda section: section[0])
+    parts = (_PART.match(heading or "") for _, heading in reversed(sections[:place]))
+    return next((part.lastgroup for part in parts if part), None)
 
 
 def section_at(sections: Sections, character: int) -> str | None:

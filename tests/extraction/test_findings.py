@@ -126,3 +126,20 @@ def test_floors_on_peoples_annotation(nlp):
     floors = {"triggers": 0.9, "participants": 0.8, "sides": 0.68, "denied": 0.6, "uncertain": 0.4}
     floors |= {"signed pairs": 0.42, "right, of all": 0.46, "right, of answered": 0.8}
     assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        (
+            "METHODS: Zinc was given to reduce fever. RESULTS: Zinc reduced pain.",
+            ["decreases pain"],
+        ),
+        ("Zinc improved symptoms.", ["decreases symptoms"]),
+        ("Several factors increase the risk.", []),
+        ("The two shells are similar in shape.", []),
+        ("Ann contributed to the manuscript.", []),
+    ],
+)
+def test_only_what_is_worth_counting_gets_a_row(label, text, wanted):
+    assert [f"{row['effect']} {row['target']}" for row in findings(label(text))] == wanted

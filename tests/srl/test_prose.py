@@ -17,7 +17,8 @@ def roles(label, text, predicate):
     ],
 )
 def test_a_hyphenated_verb_is_one_predicate(label, text, predicate, lemma):
-    (frame,) = [frame for frame in label(text)._.frames if frame.lemma != "be"]
+    # PropBank gives frames to "is" and to the adjective after it too.
+    (frame,) = [frame for frame in label(text)._.frames if frame.lemma not in ("be", "fast")]
     assert (frame.predicate.text, frame.lemma) == (predicate, lemma)
     assert frame.sense is None or frame.sense.replace("-", "").replace("_", "").startswith(lemma)
 
