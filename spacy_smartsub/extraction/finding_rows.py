@@ -23,6 +23,7 @@ COLUMNS = (
 EFFECTS = ("increases", "decreases", "affects")
 # A claim is kept from this probability of being one. Chosen on dev.
 _LEAST, _TRUST = 0.25, 3
+_PLAIN_CAUSES = ("modifier with", "with after", "subject of have", "subject of show")
 
 
 def findings(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
@@ -95,15 +96,15 @@ def _accepted(statement: Statement, model: EffectModel) -> Iterator[tuple[Claim,
 def _given_word(
     claim: Claim, chances: np.ndarray, judged: Sequence[tuple[Claim, np.ndarray]]
 ) -> np.ndarray:
-    """If "B fell" is a claim, so is "B fell with A". Too few such causes are in the training data."""
-    if claim.how[0] not in ("modifier with", "with after", "subject of have", "subject of show"):
+    """If "B fell" is a claim, so is "B fell with A". The judge met too few such causes."""
+    if claim.how[0] not in _PLAIN_CAUSES and claim.how[1] != "likely":
         return chances
-    same = (
-        other
+    nothing = min(
+        other[NOTHING]
         for bare, other in judged
-        if (bare.cause, bare.word, bare.target) == (None, claim.word, claim.target)
+        if bare is claim or (bare.cause, bare.word, bare.target) == (None, claim.word, claim.target)
     )
-    return min([chances, *same], key=lambda row: row[NOTHING])
+    return np.append(chances[:NOTHING] * (1 - nothing) / chances[:NOTHING].sum(), nothing)
 
 
 def _text(span: Span | None) -> str | None:

@@ -20,9 +20,10 @@ _NO_RESULTS = re.compile(
 )
 # Signs that two conditions were compared, and not just two things described.
 _TRIAL = re.compile(
-    r"\b([pP] ?[=<>≤≥]|CI\b|NS\b|(?i:significan|groups?\b|arms?\b|placebo|controls\b|baseline|treated|compared))"
+    r"\b([pP] ?[=<>≤≥]|CI\b|NS\b|"
+    r"(?i:significan|groups?\b|arms?\b|placebo|controls\b|baseline|treated|compared))"
 )
-# Between molecules these tell of an effect. Elsewhere they mostly do not: "X contributed to the text".
+# Between molecules these tell of an effect. Elsewhere they mostly do not.
 _WEAK = frozenset(
     "require requirement need necessary essential critical crucial important responsible role "
     "contribute involve involvement implicate allow permit enable depend dependent independent "
