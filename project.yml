@@ -23,7 +23,7 @@ vars:
   subsample: 100
   lime_samples: 1000
   # Sentences of CRAFT's test articles for `fluent-edits`.
-  edits: 400
+  edits: 100
   planted: 20
   max_words: 20
   # The TaSc study. A limit of 0 uses all of SST-2.

@@ -68,7 +68,8 @@ def _marker(sentence: Span, start: int) -> int:
 def _conditions(sentence: Span, word: Span) -> list[Option]:
     """The nearest phrases that could name the treatment, after the word and before it."""
     doc, end, options = sentence.doc, _marker(sentence, word.end), []
-    sides = {"after": doc[word.end : end][:14], "before": [*doc[sentence.start : word.start]][::-1]}
+    after, before = list(doc[word.end : end][:14]), list(doc[sentence.start : word.start])
+    sides = {"after": after, "before": before[::-1]}
     for name, tokens in sides.items():
         for token in tokens:
             if token.lower_ in CONDITIONS and opener(doc[token.i : sentence.end]):

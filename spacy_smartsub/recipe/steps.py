@@ -17,6 +17,7 @@ from spacy.vocab import Vocab
 
 from .. import pretrained
 from ..annotation import roles
+from ..annotation.frames import ASKED, HEDGED, STATUSES
 from ..corpus.formats.docbin import read_docbin, write_docbin
 from ..corpus.formats.frame_files import read_rolesets
 from ..corpus.formats.marked_events import read_bionlp
@@ -48,6 +49,12 @@ _STAND_INS = {
     **dict.fromkeys((FIRST, THIRD, "distilled"), pretrained.FOLDER),
     "accurate": pretrained.ACCURATE,
 }
+
+
+def _lean(srl: SemanticRoleLabeller, *, predicates: float, doubt: float) -> None:
+    """Add these to the logits of a predicate, and of "hedged" and "asked"."""
+    srl.head.predicate_tags[-1].bias.data[0] -= predicates
+    srl.head.status[-1].bias.data[[STATUSES.index(HEDGED), STATUSES.index(ASKED)]] += doubt
 
 
 @dataclass(frozen=True)
@@ -196,6 +203,7 @@ class Recipe:
         accurate = self.weights(self.config["ship"]["accurate"])
         shutil.copytree(accurate, output / pretrained.ACCURATE.name, dirs_exist_ok=True)
         student = load_packed(self.weights(self.config["ship"]["default"]))[1]
+        _lean(student, **self.config["ship"]["lean"])
         pack_pretrained(student.model, student.schema, output, bits=4)
         nlp = spacy.blank("en")
         srl: Any = nlp.add_pipe("srl")

@@ -34,7 +34,7 @@ def score(nlp, docs, tokenise=copy_tokens, given=True):
 
 def test_the_packages_weights_stay_within_their_sizes():
     total, accurate = (sum(f.stat().st_size for f in d.rglob("*")) for d in (FOLDER, ACCURATE))
-    assert 1e6 < total - accurate <= 25e6 and 1e6 < accurate <= 9e6
+    assert 1e6 < total - accurate <= 14e6 and 1e6 < accurate <= 9e6
 
 
 @needs_corpora
@@ -42,15 +42,15 @@ def test_real_biomedical_prose(general):
     craft = score_probes(general, list(craft_probes(DATA / "craft", "dev"))[::6])
     graphs = list(amr_probes(DATA / "bio-amr" / "alignment-release-dev-bio.txt"))[::4]
     assert (
-        craft["subjects and objects"]["value"] >= 0.85 and craft["whole phrases"]["value"] >= 0.89
+        craft["subjects and objects"]["value"] >= 0.885 and craft["whole phrases"]["value"] >= 0.92
     )
-    assert score_probes(general, graphs)["role numbers"]["value"] >= 0.55
+    assert score_probes(general, graphs)["role numbers"]["value"] >= 0.6
 
 
 @needs_corpora
 def test_ewt(general, ewt):
     scores = score(general, ewt)
-    assert scores["srl_arg_f"] >= 0.75 and scores["srl_sense_acc"] >= 0.9
+    assert scores["srl_arg_f"] >= 0.805 and scores["srl_sense_acc"] >= 0.92
     found = score(general, ewt, given=False)["srl_pred_f"]
     print(f"Predicate F1 on the treebank's tokens: {found:.4f}")
     assert found >= 0.95

@@ -91,8 +91,8 @@ def event_examples(paper: MarkedText, doc: Doc, model: EffectModel) -> Iterator[
         ]
         if claim.cause and all(names):
             marked = {sign for a in names[0] for b in names[1] for sign in signs[a, b]}
-            sign = claim.net_sign if claim.net_sign in marked else min(marked, default=None)
-            yield features, NOTHING if sign is None else _VERDICTS[sign]
+            right = claim.net_sign if claim.net_sign in marked else min(marked, default=None)
+            yield features, NOTHING if right is None else _VERDICTS[right]
 
 
 def trial_examples(result: TrialResult, doc: Doc, model: EffectModel) -> Iterator[Example]:
