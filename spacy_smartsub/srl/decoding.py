@@ -106,7 +106,9 @@ def best_spans(
     sentence: (n_rows,); allowed: (n_rows, 2, n_words), from `Edges.allowed`
     RETURNS: (n_rows, n_words)
     """
-    n_rows, n_words, _ = scores.shape
+    n_rows, n_words, n_tags = scores.shape
+    if n_tags == 1:  # The training data had predicates, and no roles.
+        return np.zeros((n_rows, n_words), dtype=np.intp)
     rows, peaks = np.arange(n_rows), np.maximum(scores.max(axis=1), _NEVER)
     roles = np.argsort(-np.maximum(peaks[:, 1::2], peaks[:, 2::2]), kind="stable")[:, :_ROLES].T
 

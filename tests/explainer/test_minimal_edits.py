@@ -71,7 +71,7 @@ def test_a_long_text_costs_few_calls_and_its_scores_are_real():
 def test_each_edit_of_a_frame_gives_its_spans_when_the_text_is_read_again(nlp, label):
     doc = nlp("The cells were washed by the technician in the morning.")
     edited = [e for e in doc._.explanations if e.minimal_edit and e.label != "V"]
-    assert len(edited) >= 3
+    assert {"ARG0", "ARGM-TMP"} <= {e.label for e in edited}
     for e in edited:
         frames = [
             f for f in label(e.minimal_edit.text)._.frames if f.predicate.start == e.predicate.start

@@ -121,10 +121,10 @@ def test_the_page_on_a_phone(visit, papers):
 @needs_corpora
 def test_floors_on_peoples_annotation(nlp):
     with nlp.select_pipes(disable=["smartsub_explainer"]):
-        scores = score_corpus(nlp, DATA / "bionlp", "dev", 2, silent)
+        scores = score_corpus(nlp, DATA / "bionlp", "dev", 1, silent)
         scores |= score_corpus(nlp, DATA / "evidence-inference", "dev", 1, silent)
     floors = {"triggers": 0.92, "participants": 0.75, "sides": 0.65, "signed pairs": 0.4}
-    floors |= {"denied": 0.5, "uncertain": 0.42, "right, of all": 0.43, "right, of answered": 0.8}
+    floors |= {"denied": 0.54, "uncertain": 0.46, "right, of all": 0.43, "right, of answered": 0.8}
     assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
 
 
