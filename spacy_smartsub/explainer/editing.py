@@ -36,11 +36,12 @@ class _Effort:
 _FOR_SPAN = _Effort([(2, 5), (2, 12), (3, 6)], steps=2, places=2, words=6)
 _FOR_CLASS = _Effort([(1, 6), (2, 14), (3, 24), (1, 48)], steps=3, places=2, words=8)
 _FOR_LONG_TEXT = _Effort([(3, 6)], steps=MOST_CHANGES, places=1, words=8)
-_LONG = 60
+# A text is long past this many words.
+LONG = 60
 
 
 def _effort(task: Task, row: int) -> _Effort:
-    if len(task.sentence) > _LONG and task.predictions[row].predicate is None:
+    if len(task.sentence) > LONG and task.predictions[row].predicate is None:
         return _FOR_LONG_TEXT
     return _FOR_CLASS if task.predictions[row].track.unit else _FOR_SPAN
 

@@ -18,6 +18,7 @@ WEIGHTS = Path(__file__).with_name("effects.safetensors")
 N_FEATURES = 1 << 15
 # What the judge can say of a claim. NULL is a result that shows no effect, and NOTHING no claim.
 VERDICTS = INCREASES, DECREASES, AFFECTS, NULL, NOTHING = range(5)
+BY_SIGN = {1: INCREASES, -1: DECREASES, 0: AFFECTS}
 # What a word can name: a rise, a fall, a change either way, a process such as "binding", or a
 # process that one thing brings about in another, such as "phosphorylation".
 UP, DOWN, CHANGE, PROCESS, MODIFYING = "+", "-", "~", "process", "modifying"

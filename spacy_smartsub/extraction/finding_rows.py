@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 from ..annotation.frames import DENIED, STATED
 from .abbreviations import find_abbreviations
 from .claims import NOT_SIGNIFICANT, Claim, claim_features, find_claims, significance
-from .effect_model import AFFECTS, DECREASES, INCREASES, NOTHING, EffectModel, shipped_effects
+from .effect_model import AFFECTS, BY_SIGN, NOTHING, EffectModel, shipped_effects
 from .events import Statement, entities_in, flat, numbered, offsets, read_statements
 from .relation_rows import least_score
 from .worth import is_worth_a_row
@@ -31,10 +31,8 @@ def findings(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
     return [row for doc, number in numbered(docs) for row in doc_findings(doc, number)]
 
 
-def doc_findings(
-    doc: Doc, number: int, model: EffectModel | None = None
-) -> Iterator[dict[str, Any]]:
-    model, statements = model or shipped_effects(), list(read_statements(doc, number))
+def doc_findings(doc: Doc, number: int) -> Iterator[dict[str, Any]]:
+    model, statements = shipped_effects(), list(read_statements(doc, number))
     abbreviations = find_abbreviations(doc.text)
     for statement in statements:
         for claim, chances in _accepted(statement, model):
@@ -60,7 +58,7 @@ def doc_findings(
 
 def _verdict(claim: Claim, chances: np.ndarray, statement: Statement) -> tuple[int, str]:
     """The effect and the status. The judge needs a clear lead to overrule the composed sign."""
-    composed = {1: INCREASES, -1: DECREASES, 0: AFFECTS}[claim.net_sign]
+    composed = BY_SIGN[claim.net_sign]
     if claim.status != STATED:  # Too few such events were marked to learn their signs.
         return composed, claim.status
     is_null = significance(claim, statement.span) == NOT_SIGNIFICANT

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...registry import methods
-from ..editing import MOST_CHANGES
+from ..editing import LONG, MOST_CHANGES
 from ..predictors.variants import Variant, excerpt, mask, substitute
 from ..scoring.runner import Runner, Search
 from ..scoring.scores import Scores
@@ -22,8 +22,7 @@ from ..substitution.suiting import is_symbol
 from . import backdrop, partners
 from .method import Method
 
-# A classifier's text is long past this many words. It is then screened a passage at a time.
-LONG = 60
+# A classifier's long text is screened so many words at a time.
 _PASSAGE = 24
 # In a long text, the words that are scored. In any classifier's text, those that lead.
 _SCREENED, _LEADING = 12, 3

@@ -105,11 +105,12 @@ class Suiter:
         is_name = word.istitle() and not (opens and _classes(word.lower()))
         # A gene gets no surname. Only a name inside a sentence may become another.
         takes_names = (is_name and not opens) or (is_name and not re.search(r"[\dA-Z]", word[1:]))
+        goes_by_use = self._is_english and takes_names and _is_name(word)
         kept = []
         for fill in other_words(word, fills):
             new = fill.word
             is_known = not self._is_english or bool(_classes(new) or new in STOP_WORDS)
-            if self._is_english and takes_names and _is_name(word):
+            if goes_by_use:
                 is_known = _is_ordinary(new) or new in STOP_WORDS
             if is_symbol(word):
                 fits = is_symbol(new) == word.isascii() or not self._is_english

@@ -20,7 +20,6 @@ from ...text.inflection import possible_lemmas
 
 # A claim's features, and its verdict.
 Example = tuple[Sequence[str], int]
-_VERDICTS = {1: effects.INCREASES, -1: effects.DECREASES, 0: effects.AFFECTS}
 _KINDS = {1: effects.UP, -1: effects.DOWN, 0: effects.CHANGE}
 # A word counts if it was marked this often, and in this share of its uses.
 _LEAST_TRIGGERS, _LEAST_SHARE = 2, 0.2
@@ -92,7 +91,7 @@ def event_examples(paper: MarkedText, doc: Doc, model: EffectModel) -> Iterator[
         if claim.cause and all(names):
             marked = {sign for a in names[0] for b in names[1] for sign in signs[a, b]}
             right = claim.net_sign if claim.net_sign in marked else min(marked, default=None)
-            yield features, NOTHING if right is None else _VERDICTS[right]
+            yield features, NOTHING if right is None else effects.BY_SIGN[right]
 
 
 def trial_examples(result: TrialResult, doc: Doc, model: EffectModel) -> Iterator[Example]:
@@ -117,7 +116,7 @@ def trial_examples(result: TrialResult, doc: Doc, model: EffectModel) -> Iterato
             sign = result.direction * (-1 if result.is_turned(cause) else 1)
             # "A differed from B" gives no direction, whichever the doctor found elsewhere.
             sign_given = sign if claim.net_sign or claim.status == DENIED else 0
-            yield features, _VERDICTS[sign_given] if sign else NULL
+            yield features, effects.BY_SIGN[sign_given] if sign else NULL
         elif has_arm:
             yield features, NOTHING
 
