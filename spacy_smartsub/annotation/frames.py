@@ -15,7 +15,7 @@ from ..errors import SmartsubError, check_format
 from ..text.inflection import predicate_lemma
 from ..text.sentences import clean_word
 from ..text.terms import spell_predicate
-from .roles import describe_role, normalise_role
+from .roles import describe_role, is_numbered, normalise_role
 
 FORMAT = 1
 FRAMES_KEY = "srl"
@@ -71,7 +71,7 @@ class Frame:
         """True for the "are" of "are encoded". A copula has numbered arguments, and is none."""
         if self.sense in _AUXILIARY_SENSES:
             return True
-        has_numbered = any(argument.role[3:].isdecimal() for argument in self.arguments)
+        has_numbered = any(is_numbered(argument.role) for argument in self.arguments)
         return self.lemma in ("be", "have", "do") and not has_numbered
 
     @property

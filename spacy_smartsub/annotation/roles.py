@@ -139,3 +139,8 @@ def describe_role(role: str, *, sense: str | None, inventory: str | None) -> str
         number = int(role[-1])
         return descriptions[number] if number < len(descriptions) else ""
     return _BY_FUNCTION.get(role_function(role, sense) or "") or _GENERAL.get(role, "")
+
+
+def is_numbered(role: str) -> bool:
+    """ARG0, ARG1 and so on, but no modifier, reference or continuation."""
+    return role[3:].isdecimal()

@@ -33,10 +33,10 @@ from ..external.classifiers import Classifier, FunctionClassifier
 from ..external.opening import Model, fetch, wrap
 from ..external.span_finders import ANSWER
 from ..neural.turns import take_turn
+from ..pretrained import HUGGING_FACE
 from ..runtime.progress import counting_calls
 from ..text.bio import TagSet, spans_from_tags
 from ..text.inflection import looks_foreign
-from .loading import HUGGING_FACE
 
 _FUNCTION, _PIPELINE = "function", "hf"
 Text = str | Mapping[str, str]
@@ -101,10 +101,11 @@ def explain(
     )
     is_watched = sys.stderr.isatty() or is_in_jupyter()
     with take_turn(), counting_calls() if is_watched else nullcontext():
-        for doc in docs:
-            tasks = [task for task in map(Task, predictor.cases(doc)) if task.predictions]
-            pairs = zip(tasks, score_tasks(tasks, runner), strict=True)
-            write_records(doc, target, [r for pair in pairs for r in describe(*pair)])
+        nested = [[t for t in map(Task, predictor.cases(doc)) if t.predictions] for doc in docs]
+        # All texts go together, so that their variants fill batches.
+        scores = score_tasks([task for tasks in nested for task in tasks], runner)
+        for doc, tasks in zip(docs, nested, strict=True):
+            write_records(doc, target, [r for task in tasks for r in describe(task, next(scores))])
     return [explanation for doc in docs for explanation in read_explanations(doc)]
 
 

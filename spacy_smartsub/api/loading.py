@@ -9,9 +9,7 @@ from spacy.language import Language
 from spacy.util import dot_to_dict, is_package
 
 from ..errors import SmartsubError
-from ..pretrained import MODELS
-
-HUGGING_FACE, FUNCTION = "hf:", "py:"
+from ..pretrained import FUNCTION, HUGGING_FACE, MODELS
 
 
 def load(

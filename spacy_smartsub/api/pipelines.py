@@ -9,9 +9,10 @@ from spacy.language import Language
 
 from ..errors import SmartsubError
 from ..explainer.pipe import Explainer
+from ..pretrained import FUNCTION, HUGGING_FACE
 from ..runtime.process import making_lasting_objects
 from ..srl.component import SemanticRoleLabeller
-from .loading import FUNCTION, HUGGING_FACE, load
+from .loading import load
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 from rich.console import RenderableType
 from rich.padding import Padding
+from rich.table import Column, Table
 from rich.text import Text
 
 from ..annotation.schema import Record
@@ -54,6 +55,13 @@ def _indent(text: Text, by: int) -> Padding:
     return Padding(text, (0, 0, 0, by), expand=False)
 
 
+def _beside(head: Text, text: Text) -> Padding:
+    """A long text wraps within its own column."""
+    grid = Table.grid(Column(min_width=head.cell_len, no_wrap=True), Column(overflow="fold"))
+    grid.add_row(head, text)
+    return Padding(grid, (0, 0, 0, 4), expand=False)
+
+
 def _brief(row: Row, words: Words) -> Iterator[RenderableType]:
     marks = _explained(row)
     marks = [m for m in marks if m.label != "V" or m.verdict in ("wrong", "missed")] or marks
@@ -62,11 +70,11 @@ def _brief(row: Row, words: Words) -> Iterator[RenderableType]:
         head = Text.assemble((f"{visible(mark.label):8}", "bold"), f" {text:{_SPAN_WIDTH}}  ")
         if mark.verdict in ("wrong", "missed"):
             note = gold_note(mark.explanations[0], words)
-            yield _indent(head + Text(mark.verdict + f", {note}" * bool(note), "magenta"), 4)
+            yield _beside(head, Text(mark.verdict + f", {note}" * bool(note), "magenta"))
             head = Text(" " * len(head))
         for e in mark.explanations:
             line = lead(e, words, _QUOTE_WIDTH) or _top_words(e, words)
-            yield _indent(head + Text.assemble((_method(e, mark), "dim"), line), 4)
+            yield _beside(head, Text.assemble((_method(e, mark), "dim"), line))
             head = Text(" " * len(head))
 
 

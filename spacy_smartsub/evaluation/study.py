@@ -130,7 +130,9 @@ class Study:
             return {
                 "impact": scores.impact.tolist(),
                 "usefulness": scores.usefulness.tolist(),
-                "substitutes": scores.substitutes,
+                "substitutes": [
+                    scores.substitutes_for(row, i) for row, i in np.ndindex(scores.impact.shape)
+                ],
                 "edits": [_changes(scores, row) for row in range(len(scores.impact))],
                 "calls": runner.calls + 1,
                 "seconds": time.process_time() - start,

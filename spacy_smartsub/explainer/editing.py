@@ -1,11 +1,11 @@
 """The minimal edit: the fewest natural words that change a prediction, or with gold, that mend it.
 
-The search tries a language model's words at the places that moved the prediction most. If no one
-word is enough, it keeps the change that came closest and adds another. Last, it takes back each
-change that is not needed. Every edit that it tries is read by the model as a text of its own.
+The search tries a language model's words, the most promising first. If no one word is enough, it
+keeps the change that came closest and adds another. Last, it takes back each change that is not
+needed. Every edit that it tries is read by the model as a text of its own.
 """
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,42 +17,54 @@ from .scoring.task import Effects, Outcome, Task
 from .substitution.suiting import can_stand_alone, is_symbol
 
 MOST_CHANGES = 8
+# A text is long past this many words.
+LONG = 60
 Changes = Mapping[int, str]
+Step = Generator[list[Variant], Effects, Changes | None]
 
 
 @dataclass(frozen=True)
 class _Effort:
-    """rounds: for one word, how many places get how many of their likeliest words, round by round.
-    steps, places, words: for a further word, how often one is added, and the same two numbers.
+    """tries, places, batch: the one-word edits, the places that they are at, and how many at once.
+    steps, further, words: how often a word is added, at how many places, and with how many words.
     """
 
-    rounds: Sequence[tuple[int, int]]
-    steps: int
+    tries: int
     places: int
+    batch: int
+    steps: int
+    further: int
     words: int
 
 
 # A sentence has many spans and one class, and a call on a long text costs many times more.
-_FOR_SPAN = _Effort([(2, 5), (2, 12), (3, 6)], steps=2, places=2, words=6)
-_FOR_CLASS = _Effort([(1, 6), (2, 14), (3, 24), (1, 48)], steps=3, places=2, words=8)
-_FOR_LONG_TEXT = _Effort([(3, 6)], steps=MOST_CHANGES, places=1, words=8)
-# A text is long past this many words.
-LONG = 60
+_FOR_PREDICATE = _Effort(tries=8, places=3, batch=2, steps=0, further=0, words=0)
+_FOR_SPAN = _Effort(tries=30, places=8, batch=2, steps=2, further=2, words=4)
+_FOR_CLASS = _Effort(tries=36, places=3, batch=3, steps=3, further=2, words=6)
+_FOR_LONG_TEXT = _Effort(tries=12, places=3, batch=4, steps=MOST_CHANGES, further=1, words=8)
+# The worth of an edit that teaches little, against 1 for any other, and for how many tries.
+_TRIVIAL, _PATIENCE = 0.25, 4
+# A place that lowered the log-odds by this much is taken to turn the prediction half of the time.
+_HALFWAY, _LEAST_CHANCE = 5.0, 0.02
+# The most changes of letter case, and the words for each of two places that are combined.
+_RECASED, _PAIRED = 8, 2
 
 
 def _effort(task: Task, row: int) -> _Effort:
-    if len(task.sentence) > LONG and task.predictions[row].predicate is None:
+    prediction = task.predictions[row]
+    if len(task.sentence) > LONG and prediction.predicate is None:
         return _FOR_LONG_TEXT
-    return _FOR_CLASS if task.predictions[row].track.unit else _FOR_SPAN
+    if prediction.track.finds_predicates and prediction.mended is None:
+        return _FOR_PREDICATE
+    return _FOR_CLASS if prediction.track.unit and prediction.predicate is None else _FOR_SPAN
 
 
 def most_calls(task: Task, n_changes: int) -> int:
     total = 0
     for effort in (_effort(task, row) for row in range(len(task.predictions)) if n_changes):
         steps = min(effort.steps, n_changes - 1)
-        total += sum(places * words for places, words in effort.rounds) + 3 * _Search.FLIPS
-        total += steps * (effort.places * effort.words + steps) + _Search.RECASED
-        total += _Search.PAIRED**2 + 2 * _Search.TRIVIAL
+        total += effort.tries + 2 * effort.batch + _RECASED + _PAIRED**2
+        total += steps * (effort.further * effort.words + steps)
     return total
 
 
@@ -65,13 +77,6 @@ def find_minimal_edits(tasks: Sequence[Task], results: Sequence[Scores], runner:
 
 
 class _Search:
-    # The most substitutes that changed it while it was scored, and changes of letter case, to try.
-    FLIPS, RECASED = 3, 8
-    # The words for each of two places that are combined, as a last resort.
-    PAIRED = 2
-    # The words for each of two places whose change teaches little, before several words are tried.
-    TRIVIAL = 24
-
     def __init__(self, task: Task, scores: Scores, row: int, runner: Runner) -> None:
         self._task, self._scores, self._row, self._runner = task, scores, row, runner
         self._prediction, self._effort = task.predictions[row], _effort(task, row)
@@ -79,6 +84,8 @@ class _Search:
         self._is_class = self._prediction.predicate is None and bool(self._prediction.track.unit)
         # Each edit that was tried: how far it got, and what the prediction became.
         self._tried: dict[tuple[tuple[int, str], ...], tuple[float, Outcome]] = {}
+        self._sizes = self._measure_places()
+        self._trivial = self._trivial_places() if self._wanted is None else set()
 
     def run(self) -> Search:
         track, wanted = self._prediction.track, self._wanted
@@ -97,7 +104,7 @@ class _Search:
     def _succeeds(self, outcome: Outcome) -> bool:
         return outcome is not None and (self._wanted is None or outcome == self._wanted)
 
-    def _try(self, edits: Sequence[Changes]) -> Generator[list[Variant], Effects, Changes | None]:
+    def _try(self, edits: Sequence[Changes]) -> Step:
         """RETURNS: the first that succeeds."""
         if new := [edit for edit in edits if _key(edit) not in self._tried]:
             effects = yield [self._variant(edit) for edit in new]
@@ -109,26 +116,25 @@ class _Search:
         return next((edit for edit in edits if self._succeeds(self._tried[_key(edit)][1])), None)
 
     def _variant(self, changes: Changes) -> Variant:
-        return replace(substitute(self._task.sentence, changes), afresh=True)
+        variant = substitute(self._task.sentence, changes)
+        return replace(variant, afresh=self._prediction.track.predicate)
 
-    def _places(self) -> tuple[list[int], list[int]]:
-        """The words that moved it most: those whose change would teach something, and the rest."""
+    def _measure_places(self) -> dict[int, float]:
+        """How far each word moved it while it was scored, the furthest first."""
         sentence, prediction, scores = self._task.sentence, self._prediction, self._scores
         sizes = scores.log_odds[self._row] * prediction.track.lean
         if self._wanted is not None and scores.has_usefulness and prediction.missed:
-            sizes = -scores.usefulness[self._row]
+            sizes = -scores.usefulness[self._row] * _HALFWAY
         elif np.isnan(sizes).all():
-            sizes = scores.impact[self._row]
-        places = [
-            i
+            sizes = scores.impact[self._row] * _HALFWAY
+        return {
+            i: round(float(sizes[i]), 3)
             for i in np.argsort(-sizes.round(3), kind="stable").tolist()
             if np.isfinite(sizes[i]) and can_stand_alone(sentence, i)
             if not (is_symbol(sentence.words[i]) and abs(sizes[i]) < 1)
-        ]
-        trivial = self._trivial() if self._wanted is None else set()
-        return [i for i in places if i not in trivial], [i for i in places if i in trivial]
+        }
 
-    def _trivial(self) -> set[int]:
+    def _trivial_places(self) -> set[int]:
         """Of course a span changes without its predicate, or without its own nouns."""
         prediction, sentence = self._prediction, self._task.sentence
         places = set(range(*prediction.predicate or (0, 0)))
@@ -137,39 +143,24 @@ class _Search:
             places |= {i} if kind in ("NOUN", "PROPN", "PRON", "") else set()
         return places
 
-    def _natural(self, changes: Changes, i: int, *, any_class: bool = False) -> list[str]:
-        """Words of another part of speech are less often ones that a person would write."""
+    def _natural(self, changes: Changes, i: int) -> dict[str, float]:
+        """The words for a place, each with how natural it is there."""
         suiter, sentence = self._runner.suiter, self._task.sentence
         if suiter is None:
-            return [str(word) for word in self._scores.substitutes[i] if word != self._scores.mask]
+            words = self._scores.substitutes_for(self._row, i)
+            return {str(word): 1.0 for word in words if word != self._scores.mask}
         if changes:
             fills = suiter.natural_after(self._variant(changes), i)
         else:
             fills = suiter.natural(sentence, [i], alone=self._is_class)[i]
-        return [f.word for f in (fills if any_class else suiter.by_class(sentence, i, fills)[0])]
-
-    def _flips(self, places: Sequence[int], *, unlikely: bool = False) -> list[Changes]:
-        """The likeliest of the substitutes that succeeded while the words were scored.
-
-        unlikely: also those far down the language model's list, such as a noun for a name.
-        """
-        ranked = []
-        for order, i in enumerate(places):
-            pairs = zip(
-                self._scores.substitutes[i], self._scores.outcomes[self._row][i], strict=False
-            )
-            succeeded = (str(word) for word, outcome in pairs if self._succeeds(outcome))
-            if words := [word for word in succeeded if word != self._scores.mask]:
-                natural = self._natural({}, i) + [w for w in words if unlikely]
-                ranked += [(natural.index(w) + 2 * order, i, w) for w in words if w in natural]
-        return [{i: word} for _, i, word in sorted(ranked)[: self.FLIPS]]
+        return suiter.naturalness(sentence, i, fills)
 
     def _recased(self) -> list[Changes]:
         """A cased model often misses a name only for its small letters."""
         words = self._task.sentence.words
         spans = [*(self._wanted or ()), self._prediction.span] if self._wanted is not None else []
         places = sorted({i for _, start, end in spans for i in range(start, end)})
-        if self._prediction.track.unit or len(places) > self.RECASED:
+        if self._prediction.track.unit or len(places) > _RECASED:
             return []
         styles = (str.capitalize, str.upper, str.lower)
         edits = [
@@ -177,43 +168,55 @@ class _Search:
         ]
         return [edit for edit in edits if 0 < len(edit) <= self._runner.settings.n_changes]
 
-    def _one_word(self) -> Generator[list[Variant], Effects, Changes | None]:
-        telling, trivial = self._places()
+    def _known(self, i: int) -> dict[str, bool]:
+        """Whether each substitute of the scoring succeeded."""
+        words, outcomes = self._scores.substitutes_for(self._row, i), self._scores.outcomes
+        pairs = zip(words, outcomes[self._row][i], strict=False)
+        return {str(w): self._succeeds(outcome) for w, outcome in pairs if w != self._scores.mask}
+
+    def _promises(self, i: int, words: Mapping[str, float]) -> Iterator[tuple[float, int, str]]:
+        """For each word that is still to try: its chance to succeed, times the edit's worth."""
+        gains = [self._tried[key][0] for word in words if (key := ((i, word),)) in self._tried]
+        size, known = max(self._sizes[i], *(round(gain, 3) for gain in gains), 0), self._known(i)
+        # Another verb may get another roleset, which the scoring did not let it.
+        if i in range(*self._prediction.track.predicate or (0, 0)):
+            size, known = max(size, _HALFWAY / 2), {w: True for w in known if known[w]}
+        chance, failures = _LEAST_CHANCE + size / (size + _HALFWAY), len(gains)
+        worth = _TRIVIAL if i in self._trivial and len(self._tried) < _PATIENCE else 1
+        for word, naturalness in words.items():
+            if ((i, word),) not in self._tried and known.get(word, True):
+                own = (1 + 2 * chance) / 3 if word in known else chance / (1 + failures / 3)
+                yield own * naturalness * worth, i, word
+                failures += 1
+
+    def _one_word(self) -> Step:
         if changes := (yield from self._try(self._recased())):
             return changes
-        for number, (n_places, n_words) in enumerate(self._effort.rounds):
-            # A trivial edit comes after a first look for a better one, and before a long search.
-            groups = [self._closest(telling + trivial[:1])] if number else [telling, trivial]
-            is_last = number and number == len(self._effort.rounds) - 1
-            for places in groups:
-                ranked = sorted(
-                    (rank, order, i, word)
-                    for order, i in enumerate(places[:n_places])
-                    for rank, word in enumerate(
-                        self._natural({}, i, any_class=bool(is_last))[:n_words]
-                    )
-                )
-                edits = [{i: word} for *_, i, word in ranked]
-                for some in (self._flips(places), edits):
-                    if changes := (yield from self._try(some)):
-                        return changes
-        # Another verb may number its roles otherwise, and one word is fewer than several.
-        others = [{i: w} for i in trivial[:2] for w in self._natural({}, i)[: self.TRIVIAL]]
-        flips = self._flips(telling + trivial, unlikely=True)
-        return (yield from self._try(others)) or (yield from self._try(flips))
+        effort, predicate = self._effort, range(*self._prediction.predicate or (0, 0))
+        words: dict[int, dict[str, float]] = {}
+        while len(self._tried) < effort.tries:
+            # For a class, each place costs a pass of the language model, so they open in turn.
+            n_open = 2 + len(self._tried) // 6 if self._is_class else effort.places
+            for rank, i in enumerate(self._sizes):
+                if i not in words and (rank < min(n_open, effort.places) or i in predicate):
+                    words[i] = self._natural({}, i)
+            ranked = sorted((p for i in words for p in self._promises(i, words[i])), reverse=True)
+            if not ranked:
+                break
+            is_sure = self._known(ranked[0][1]).get(ranked[0][2])
+            batch = ranked[: 1 if is_sure else effort.batch]
+            if changes := (yield from self._try([{i: word} for _, i, word in batch])):
+                return changes
+        # One odd word is still fewer than several.
+        odd = [{i: word} for i in self._sizes for word, turns in self._known(i).items() if turns]
+        return (yield from self._try(odd[: effort.batch]))
 
-    def _closest(self, places: Sequence[int]) -> list[int]:
-        """The place whose edit came closest goes first."""
-        best = max(self._tried, key=lambda edit: round(self._tried[edit][0], 3), default=())
-        return sorted(places, key=lambda i: i not in dict(best))
-
-    def _several_words(self) -> Generator[list[Variant], Effects, Changes | None]:
+    def _several_words(self) -> Step:
         joint, mask = self._scores.joint.get(self._row), self._scores.mask
         pair = {i: str(word) for i, word in joint.edits.items() if word != mask} if joint else {}
         if 0 < len(pair) <= self._runner.settings.n_changes and (yield from self._try([pair])):
             return pair
-        telling, trivial = self._places()
-        waiting, effort = telling + trivial, self._effort
+        waiting, effort = sorted(self._sizes, key=self._trivial.__contains__), self._effort
         for _ in range(effort.steps if self._tried else 0):
             best = dict(
                 max(self._tried, key=lambda edit: (round(self._tried[edit][0], 3), -len(edit)))
@@ -223,13 +226,13 @@ class _Search:
                 break
             edits = [
                 {**best, i: word}
-                for i in waiting[: effort.places]
-                for word in self._natural(best, i)[: effort.words]
+                for i in waiting[: effort.further]
+                for word in list(self._natural(best, i))[: effort.words]
             ]
             if changes := (yield from self._try(edits)):
                 return changes
-            waiting = waiting[effort.places :] + waiting[: effort.places]
-        return (yield from self._try(self._pairs()))
+            waiting = waiting[effort.further :] + waiting[: effort.further]
+        return (yield from self._try(self._pairs() if effort.steps else []))
 
     def _pairs(self) -> list[Changes]:
         """The best word for one place may only repeat what another place says, so try the next."""
@@ -240,7 +243,7 @@ class _Search:
         if len(singles) < 2 or self._runner.settings.n_changes < 2:
             return []
         (i, first), (k, second) = list(singles.items())[:2]
-        return [{i: a, k: b} for a in first[: self.PAIRED] for b in second[: self.PAIRED]]
+        return [{i: a, k: b} for a in first[:_PAIRED] for b in second[:_PAIRED]]
 
 
 def _key(changes: Changes) -> tuple[tuple[int, str], ...]:

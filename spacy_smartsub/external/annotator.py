@@ -12,10 +12,11 @@ from ..corpus.metadata import get_metadata
 from ..corpus.records import PAIR_GAP, PAIR_KEY
 from ..errors import SmartsubError
 from ..neural.turns import take_turn
+from ..pretrained import FUNCTION
 from ..text.bio import LabelledSpan
 from .batches import Texts
 from .classifiers import Classifier, check_answer
-from .opening import FUNCTION, Model, fetch
+from .opening import Model, fetch
 
 # Chinese and Japanese have no spaces, so each of their characters is a token.
 _IDEOGRAPH = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f]"

@@ -8,12 +8,12 @@ from typing import Any
 from thinc.api import get_torch_default_device
 
 from ..errors import SmartsubError
+from ..pretrained import FUNCTION
 from ..pretrained.hub import fetch_config, fetch_model
 from .classifiers import Classifier, FunctionClassifier, TextClassifier, ZeroShotClassifier
 from .span_finders import Answerer, SpanFinder, TokenClassifier
 
 Model = Classifier | SpanFinder
-FUNCTION = "py:"
 _TASKS = {
     "ForTokenClassification": "token-classification",
     "ForSequenceClassification": "text-classification",

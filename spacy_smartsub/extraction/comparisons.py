@@ -7,48 +7,83 @@ from spacy.tokens import Span, Token
 
 from ..annotation.frames import DENIED, STATED
 from .effect_model import SIGNS, EffectModel
-from .events import Statement
+from .events import Event, Statement
 from .phrases import first_phrase, is_generic, is_joined, is_measure, opener, phrase_from
-from .proposals import ALIKE, CONDITIONS, Option, Proposal, governor, subject_of
+from .proposals import (
+    ALIKE,
+    CONDITIONS,
+    Option,
+    Proposal,
+    governor,
+    is_comparing,
+    nearby,
+    subject_of,
+)
 
 _COMPARING = re.compile(r"than|versus|vs\.?|compared?|comparison|relative")
+_OFTEN = re.compile("likely|often|frequent|common|prevalent|abundant|severe|pronounced|intense")
+# "lower back" compares nothing.
+_BODY = "back limb limbs extremity extremities leg respiratory urinary panel bound limit".split()
 _REACH = 30
 
 
 def from_comparisons(statement: Statement, model: EffectModel) -> Iterator[Proposal]:
     sentence, doc = statement.span, statement.span.doc
-    for token in sentence[:-1]:
-        is_alike = token.lower_ in ALIKE and token.nbor(-1 if token.i else 0).lower_ != "the"
-        is_comparative = token.tag_ in ("JJR", "RBR") or token.lower_ in ("superior", "inferior")
-        kind = model.kind(token.text) if is_comparative else None
-        if not (is_alike or kind in SIGNS) or _is_threshold(token):
+    for token in filter(is_comparing, sentence[:-1]):
+        before = doc[max(token.i - 1, 0)]
+        is_alike = token.lower_ in ALIKE and before.lower_ != "the"
+        if not (is_alike or model.kind(token.text) in SIGNS) or _is_threshold(token):
             continue
-        word = doc[token.i : token.i + 1]
+        if token.nbor().lower_ in _BODY:
+            continue
+        word, kind = doc[token.i : token.i + 1], model.kind(token.text)
         own, above = statement.by_token.get(token.i), governor(statement, word)
+        above = above or _copula_before(statement, word)
         if (event := above or own) is None:
             continue
         statuses = [e.status for e in (own, above) if e and e.status != STATED]
         status = DENIED if is_alike else next(iter(statuses), STATED)
         subject, described = subject_of(event), phrase_from(sentence, token.i + 1)
+        # In "less pain and higher scores", each word has its own noun.
+        others = (k for k, t in enumerate(described) if k > 1 and is_comparing(t))
+        described = described[: next(others, len(described) + 1) - 1]
         subjects = [(f"subject of {event.frame.lemma}", subject)] if subject else []
         subjects *= bool(subject and subject.end <= token.i)
         causes, following = _conditions(sentence, word), token.nbor().lower_
+        is_degree = token.lower_ in ("more", "less") and token.nbor().pos_ in ("ADJ", "ADV", "VERB")
+        if is_degree and not _OFTEN.match(following) and not _is_counted(described):
+            continue  # "more variable" is not more.
         if following == "likely":
             start = token.i + 2 + (doc[token.i + 2 : token.i + 3].text == "to")
             start += doc[start : start + 1].text in ("be", "have", "develop", "experience")
             outcome = doc[start : max(phrase_from(sentence, start + 1).end, start + 1)]
             causes, targets = subjects, [("likely", outcome)]
         elif len(described) and described[-1].pos_ in ("NOUN", "PROPN"):
+            if token.lower_ == "different":
+                continue
             # "a greater fall in pain", "more patients withdrew"
             goes_on = is_generic(described) or model.kind(described[-1].text) in SIGNS
             end = _marker(sentence, described.end) if goes_on else described.end
             causes, targets = subjects + causes, [("compared", doc[described.start : end])]
-        elif following in ("effective", "efficacious", "potent"):
-            continue
         else:
             targets = [("subject", span) for _, span in subjects]
+            targets += nearby(sentence, word, []) if not SIGNS.get(kind or "") else ()
         sign = SIGNS.get(kind or "", 0)
-        yield Proposal(event, word, sign, status, causes, targets, stands_alone=True)
+        if token.lower_ in ("more", "less") and before.pos_ == "VERB":  # "fell more"
+            sign *= SIGNS.get(model.kind(before.text) or "", 1)
+        yield Proposal(event, word, sign, status, causes, targets, event.frame.lemma)
+
+
+def _copula_before(statement: Statement, word: Span) -> Event | None:
+    """That of "was significantly (p < 0.05) higher", whose frame may stop at the bracket."""
+    copulas = [e for e in statement.events if e.frame.lemma == "be"]
+    near = [e for e in copulas if 0 <= word.start - e.frame.predicate.end < 10]
+    return near[-1] if near and word.doc[word.start - 1].text == ")" else None
+
+
+def _is_counted(phrase: Span) -> bool:
+    """ "fewer adverse events", "more visceral fat" """
+    return len(phrase) > 1 and phrase[0].pos_ == "ADJ" and phrase[-1].pos_ == "NOUN"
 
 
 def _is_threshold(token: Token) -> bool:
@@ -87,6 +122,8 @@ def find_comparator(sentence: Span, proposal: Proposal) -> tuple[Span | None, ra
     """
     doc, word = sentence.doc, proposal.word
     is_difference = word.text.lower().startswith("differ") or word.text.lower() in ALIKE
+    if proposal.comparator is not None:
+        return _bare(proposal.comparator), range(0), []
     for token in (*doc[word.end : sentence.end][:_REACH], *doc[sentence.start : word.start][:3]):
         if token.text == ";":
             break
@@ -95,7 +132,10 @@ def find_comparator(sentence: Span, proposal: Proposal) -> tuple[Span | None, ra
             if link := next((t for t in phrase if t.lower_ == "and"), None):
                 first = ("between", doc[phrase.start : link.i])
                 return _bare(doc[link.i + 1 : phrase.end]), range(link.i, phrase.end), [first]
-        if _COMPARING.fullmatch(token.lower_) and (token.lower_ != "relative" or _takes_to(token)):
+        is_marker = _COMPARING.fullmatch(token.lower_) and (
+            token.lower_ != "relative" or _takes_to(token)
+        )
+        if is_marker or (token.i == word.end and token.text == "to" and is_comparing(word[-1])):
             start = token.i + 1
             while start < sentence.end and (
                 opener(doc[start:]) or doc[start].lower_ in ("that", "those", "did")

@@ -57,11 +57,13 @@ class Statement:
     # By each token of the predicate.
     by_token: dict[int, Event] = field(default_factory=dict)
 
-    def participant(self, span: Span) -> Participant:
-        """It names the event of its head noun, or else of the verb that opens it."""
-        head = first_phrase(span)
+    def event_of(self, span: Span, head: Span) -> Event | None:
+        """That of its head noun, or else of the verb that opens it. head: its first phrase."""
         places = [head.end - 1] if len(head) else range(span.start, min(span.start + 3, span.end))
-        return Participant(span, next(filter(None, map(self.by_token.get, places)), None))
+        return next(filter(None, map(self.by_token.get, places)), None)
+
+    def participant(self, span: Span) -> Participant:
+        return Participant(span, self.event_of(span, first_phrase(span)))
 
 
 def flat(span: Span) -> str:
@@ -87,7 +89,7 @@ def read_statements(doc: Doc, number: int) -> Iterator[Statement]:
         trace = {"document": number, "source": metadata.get("source"), "id": metadata.get("id")}
         trace |= {"section": section_at(sections, span.end_char - 1), "sentence": flat(span)}
         statement = Statement(span, trace, [], part_at(sections, span.end_char - 1))
-        sides = [(frame, find_sides(frame)) for frame in group if not frame.auxiliary]
+        sides = [(frame, find_sides(frame, span)) for frame in group if not frame.auxiliary]
         for frame, (_, _, others) in sides:
             statement.events.append(event := Event(frame, None, None, others))
             statement.by_token |= {token.i: event for token in frame.predicate}

@@ -1,6 +1,7 @@
 """`findings()`: what a sentence says raises, lowers or affects what."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Any
 
@@ -9,11 +10,13 @@ from spacy.tokens import Doc, Span
 
 from ..annotation.frames import DENIED, STATED
 from .abbreviations import find_abbreviations
-from .claims import NOT_SIGNIFICANT, Claim, claim_features, find_claims, significance
+from .claim_features import claim_features, claim_test, sentence_cues
+from .claims import Claim, find_claims
 from .effect_model import AFFECTS, BY_SIGN, NOTHING, EffectModel, shipped_effects
 from .events import Statement, entities_in, flat, numbered, offsets, read_statements
+from .figures import NOT_SIGNIFICANT
 from .relation_rows import least_score
-from .worth import is_worth_a_row
+from .terms import Term
 
 COLUMNS = (
     "document source id section sentence cause effect target target_process status comparator "
@@ -21,9 +24,18 @@ COLUMNS = (
     "predicate cause_forms target_forms sentence_start_char"
 ).split()
 EFFECTS = ("increases", "decreases", "affects")
-# A claim is kept from this probability of being one. Chosen on dev.
-_LEAST, _TRUST = 0.25, 3
-_PLAIN_CAUSES = ("modifier with", "with after", "subject of have", "subject of show")
+# A claim is kept from this probability of being one, and from this one of being worth a row. A
+# whole article says its findings several times among many asides, so there the bar is higher.
+_LEAST, _WORTH, _WORTH_IN_ARTICLE = 0.35, 0.25, 0.72
+# In a claim's probability. The verdicts' own model misjudges terms that it has not met.
+_WORTH_SHARE = 0.3
+_ARTICLE_TOKENS, _TRUST = 1500, 10
+_PLAIN_CAUSES = ("modifier with", "with after", "subject of have")
+# The tokeniser leaves one on the word before it: "pain.[10]".
+_CITATION = re.compile(r"(?<=\w)[.,]?\[\d[\d,–-]*\]?$")
+_NO_RESULTS = re.compile(
+    "contribution|competing|acknowledg|funding|abbreviation|supporting information", re.IGNORECASE
+)
 
 
 def findings(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
@@ -61,21 +73,28 @@ def _verdict(claim: Claim, chances: np.ndarray, statement: Statement) -> tuple[i
     composed = BY_SIGN[claim.net_sign]
     if claim.status != STATED:  # Too few such events were marked to learn their signs.
         return composed, claim.status
-    is_null = significance(claim, statement.span) == NOT_SIGNIFICANT
+    is_null = claim_test(claim, statement) == NOT_SIGNIFICANT
     weighed = [chances[e] * (_TRUST if e == composed else 1) for e in range(len(EFFECTS))]
     return int(np.argmax(weighed)), DENIED if is_null else claim.status
 
 
 def _accepted(statement: Statement, model: EffectModel) -> Iterator[tuple[Claim, np.ndarray]]:
     """A claim without a cause counts only if its word has no other, and each pair counts once."""
+    if statement.part == "method" or _NO_RESULTS.search(statement.trace["section"] or ""):
+        return
     claims = find_claims(statement, model)
-    judged = [(claim, model.judge(claim_features(claim, statement.span))) for claim in claims]
-    judged = [(claim, _given_word(claim, chances, judged)) for claim, chances in judged]
-    judged = [
-        (claim, chances)
-        for claim, chances in judged
-        if (chance := 1 - chances[NOTHING]) >= _LEAST and is_worth_a_row(claim, chance, statement)
-    ]
+    cues, judged = sentence_cues(statement) if claims else [], []
+    least_worth = _WORTH_IN_ARTICLE if len(statement.span.doc) > _ARTICLE_TOKENS else _WORTH
+    alone: dict[tuple[Span, Term], float] = {}
+    for claim in sorted(claims, key=lambda claim: claim.cause is not None):
+        chances, worth = model.judge(claim_features(claim, statement, cues, model))
+        if claim.cause is None:
+            alone[claim.word, claim.target] = chances[NOTHING]
+        elif claim.how[0] in _PLAIN_CAUSES or claim.how[1] == "likely":
+            # If "B fell" is a claim, so is "B fell with A". The judge met too few such causes.
+            chances[NOTHING] = min(chances[NOTHING], alone.get((claim.word, claim.target), 1))
+        chances[NOTHING] += _WORTH_SHARE * (1 - worth - chances[NOTHING])
+        judged += [(claim, chances)] * bool(1 - chances[NOTHING] >= _LEAST and worth >= least_worth)
     seen: set[tuple[int | None, int]] = set()
     caused = {claim.target.span.start for claim, _ in judged if claim.cause}
     kept = []
@@ -91,20 +110,6 @@ def _accepted(statement: Statement, model: EffectModel) -> Iterator[tuple[Claim,
     yield from sorted(kept, key=lambda pair: (pair[0].word.start, pair[0].target.span.start))
 
 
-def _given_word(
-    claim: Claim, chances: np.ndarray, judged: Sequence[tuple[Claim, np.ndarray]]
-) -> np.ndarray:
-    """If "B fell" is a claim, so is "B fell with A". The judge met too few such causes."""
-    if claim.how[0] not in _PLAIN_CAUSES and claim.how[1] != "likely":
-        return chances
-    nothing = min(
-        other[NOTHING]
-        for bare, other in judged
-        if bare is claim or (bare.cause, bare.word, bare.target) == (None, claim.word, claim.target)
-    )
-    return np.append(chances[:NOTHING] * (1 - nothing) / chances[:NOTHING].sum(), nothing)
-
-
 def _text(span: Span | None) -> str | None:
     return None if span is None else flat(span)
 
@@ -113,7 +118,7 @@ def _describe(name: str, span: Span | None, abbreviations: Mapping[str, str]) ->
     """The term with its abbreviations spelled out, its other forms, and its entity's id."""
     if span is None:
         return {name: None, f"{name}_id": None, f"{name}_forms": [], **offsets(name, None)}
-    written = flat(span)
+    written = _CITATION.sub("", flat(span))
     singular = written.removesuffix("s")
     full = abbreviations.get(written) or abbreviations.get(singular)
     full = full or " ".join(abbreviations.get(word, word) for word in written.split())

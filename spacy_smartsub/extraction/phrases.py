@@ -4,17 +4,24 @@ import re
 
 from spacy.tokens import Span, Token
 
+from ..text.inflection import dictionary_lemmas
+
 _PREPOSITIONS = frozenset(
     "about across after against among at before between by during following for from in into of "
     "on onto over than through to toward towards under upon versus vs vs. via with within "
     "without".split()
 )
+_LINKS = frozenset("and or nor but and/or as rather ,".split())
 _LATIN = ("-", "situ", "vitro", "vivo", "utero", "silico")
 _ENDING_TAGS = ("W", "VBZ", "VBP", "VBD", "MD", "TO", ":", ".")
-_GENERIC = frozenset(
+_SUBJECTS = frozenset(
     "patient participant subject people individual children women men student respondent infant "
-    "mice rat animal group arm manner fashion way mechanism possibility result effect difference "
-    "role study data parameter ability value analysi table figure case one other".split()
+    "mice rat animal group arm".split()
+)
+_GENERIC = _SUBJECTS | frozenset(
+    "manner fashion way mechanism possibility result effect difference role study studie data "
+    "parameter ability value analysi analyse table figure case one other example contrast "
+    "researcher author reason regard respect".split()
 )
 _UNITS = (
     r"%|percent|per|cent|fold|times|half|third|points?|units?|[mµμnk]?[gl]|[mµμn]m|mmhg|mmol|dl|"
@@ -22,8 +29,13 @@ _UNITS = (
 )
 _MEASURE_WORD = re.compile(
     rf"[~≈<>±]?[\d.,/–-]*({_UNITS})?(/({_UNITS}))*|(two|three|four|five|ten|several)-?(fold)?|"
-    r"an?|one|the|about|approximately|nearly|almost|over|up|to|at|least|more|than|and|end|baseline"
+    r"an?|one|the|about|approximately|nearly|almost|over|up|to|at|least|more|greater|less|than|and|end|baseline"
 )
+_SYMBOL = re.compile(r"[A-Za-z]\S*[\dA-Z]|[α-ω]")
+# "TNF-induced activation": the first part is who acts.
+CAUSING = re.compile(r"(.+?)[- ](mediated|induced|driven|dependent|cataly[sz]ed|triggered|evoked)")
+# The ending of "inhibitor" and "agonist".
+DOER = re.compile("(or|er|ist)s?$")
 
 
 def opener(span: Span) -> str | None:
@@ -45,7 +57,9 @@ def without_opener(span: Span) -> Span:
 
 def is_measure(span: Span) -> bool:
     """An amount, a time or a dose, such as "by 30%" or "week 12"."""
-    words = [token.lower_ for token in without_opener(span) if not token.is_space]
+    words = [token.lower_ for token in without_opener(span)[:12] if not token.is_space]
+    if not words or not _MEASURE_WORD.fullmatch(words[0]):
+        return False
     words = words[: next((i for i, w in enumerate(words) if i and w in ("(", "of", "in")), None)]
     is_telling = any(re.search(rf"\d|^({_UNITS})$|fold$", word) for word in words)
     return is_telling and all(map(_MEASURE_WORD.fullmatch, words))
@@ -54,6 +68,28 @@ def is_measure(span: Span) -> bool:
 def is_generic(span: Span) -> bool:
     """Whether its last word names nothing by itself."""
     return span[-1].lower_.removesuffix("s") in _GENERIC
+
+
+def is_subjects(span: Span) -> bool:
+    """Whether it names those who were studied."""
+    return span[-1].lower_.removesuffix("s") in _SUBJECTS
+
+
+def has_symbol(text: str) -> bool:
+    """Such as "p53", "NF-κB" or "mTOR"."""
+    return bool(_SYMBOL.search(text))
+
+
+def overlap(first: Span | None, second: Span | None) -> bool:
+    if first is None or second is None:
+        return False
+    return first.start < second.end and second.start < first.end
+
+
+def is_noun(word: Token) -> bool:
+    if word.tag_ or word.pos_:
+        return word.tag_.startswith("NN") or word.pos_ in ("NOUN", "PROPN")
+    return "VERB" not in dictionary_lemmas(word.lower_) and word.lower_.endswith(("ion", "ions"))
 
 
 def is_joined(token: Token) -> bool:
@@ -78,8 +114,6 @@ def _ends_phrase(token: Token, rest: Span, has_noun: bool) -> bool:
 
 def _inner_aside(rest: Span) -> int:
     """The length of brackets that a term goes on after, as in "tumour (T) antigen"; or else 0."""
-    if rest[0].text != "(":
-        return 0
     end = next((i + 1 for i, token in enumerate(rest[:6]) if token.text == ")"), len(rest))
     goes_on = end < len(rest) and (rest[end].text == "-" or rest[end].tag_.startswith("NN"))
     return end * goes_on
@@ -95,7 +129,11 @@ def first_phrase(span: Span) -> Span:
         return span[:0]
     resumed = 0
     for i, token in enumerate(span):
-        resumed = max(resumed, i and i + _inner_aside(span[i:]))
+        if token.tag_ in ("NN", "NNS", "NNP") and token.is_alpha and not token.is_stop:
+            has_noun = True  # Most words are these, and need no closer look.
+            continue
+        if i and token.text == "(":
+            resumed = max(resumed, i + _inner_aside(span[i:]))
         if i >= resumed and _ends_phrase(token, span[i:], has_noun):
             return span[:i]
         has_noun = token.pos_ in ("NOUN", "PROPN", "NUM", "SYM", "X", "PRON")
@@ -116,6 +154,14 @@ def phrase_from(sentence: Span, start: int) -> Span:
         end += 1
 
 
+def phrase_after(sentence: Span, start: int, *links: str) -> Span | None:
+    """The noun phrase that one of these words brings in at a token, unless it is a measure."""
+    if start + 1 >= sentence.end or sentence.doc[start].lower_ not in links:
+        return None
+    phrase = phrase_from(sentence, start + 1)
+    return phrase if len(phrase) and not is_measure(phrase) else None
+
+
 def conjuncts(span: Span) -> list[tuple[Span, bool]]:
     """The coordinated parts, and whether "but not" denies each.
 
@@ -125,6 +171,8 @@ def conjuncts(span: Span) -> list[tuple[Span, bool]]:
     start, depth, is_denied, has_conjunction = 0, 0, False, False
     for i, token in enumerate(span):
         depth += token.text.count("(") - token.text.count(")")
+        if token.lower_ not in _LINKS:
+            continue
         is_link = token.lower_ in ("and", "or", "nor", "but", "and/or") and not is_joined(token)
         is_link |= span[i : i + 3].text == "as well as" or span[i : i + 2].text == "rather than"
         if i < start or depth > 0 or not (is_link or token.text == "," and token.whitespace_):
@@ -135,7 +183,11 @@ def conjuncts(span: Span) -> list[tuple[Span, bool]]:
             continue  # "systolic and diastolic pressure"
         inner = {opener(left[k:]) for k in range(1, len(left))} - {None}
         after = rest[len(first_phrase(rest)) :]
-        if inner and "by" not in inner and not (len(after) and opener(after) in ("of", "by")):
+        if (
+            inner
+            and "by" not in inner
+            and not (len(after) and opener(after) in ("of", "by", *inner))
+        ):
             break
         parts += [(left, is_denied)] if len(left) else []
         has_conjunction |= is_link

@@ -1,28 +1,41 @@
 """Words that may tell of an effect, each with what could be its cause and its target."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from spacy.tokens import Span
+from spacy.tokens import Span, Token
 
-from ..annotation.frames import STATED
+from ..annotation.frames import ASKED, STATED
+from ..annotation.roles import is_numbered
 from .effect_model import MODIFYING, SIGNS, EffectModel
 from .events import Event, Statement
 from .phrases import (
+    CAUSING,
+    DOER,
     first_phrase,
     is_generic,
     is_joined,
     is_measure,
     opener,
+    phrase_after,
     phrase_from,
     without_opener,
 )
-from .sides import CAUSING
+from .sides import link_of
+from .surroundings import MANNERS, name_of, term_before
 
 # What brings in a treatment or a condition: "lower with the drug", "fell after surgery".
 CONDITIONS = ("with", "in", "after", "following", "for", "among", "upon", "on", "via", "through")
 ALIKE = frozenset("similar comparable same equal equivalent identical unchanged".split())
+# What brings in the thing that differs: "no difference with regard to pain".
+_ABOUT = {"in": "in", "on": "on", "for": "for", "between": "between"} | dict.fromkeys(
+    ("regarding", "concerning", "terms of", "respect to", "regard to", "regards to"), "about"
+)
+# Whoever "examined the effect of A" has not yet said that there is one.
+_ASKING = frozenset(
+    "examine investigate assess evaluate study explore compare test determine analyze".split()
+)
+_LINKING = ("terms", "favor", "favour")
 _AUTHORS = ("we", "i", "our", "authors")
 _REACH = 25
 # A phrase, with where it stands.
@@ -31,7 +44,7 @@ Option = tuple[str, Span]
 
 @dataclass
 class Proposal:
-    """stands_alone: whether it is worth a row without a cause, as "Mortality fell" is."""
+    """alone: how it is told, if it may give a row without a cause, as "Mortality fell" does."""
 
     event: Event | None
     word: Span
@@ -39,61 +52,68 @@ class Proposal:
     status: str
     causes: list[Option] = field(default_factory=list)
     targets: list[Option] = field(default_factory=list)
-    stands_alone: bool = False
+    alone: str | None = None
     process: Span | None = None
+    # What the cause is compared with, if no word such as "than" brings that in.
+    comparator: Span | None = None
+
+
+def is_comparing(word: Token) -> bool:
+    is_irregular = word.lower_ in ALIKE or word.lower_ in ("superior", "inferior", "different")
+    return is_irregular or word.tag_ in ("JJR", "RBR")
 
 
 def from_events(statement: Statement, model: EffectModel) -> Iterator[Proposal]:
     for event in statement.events:
         word, frame = event.frame.predicate, event.frame
         kind = model.kind(word.text) or model.kind(word[0].text if " " in word.text else "")
-        is_compared = word[-1].tag_ in ("JJR", "RBR") or word.text.lower() in ALIKE
+        if frame.lemma == "play" and event.theme and "role" not in event.theme.span.text:
+            kind = model.kind("role")
         is_doing = event.agent is not None and event.agent.span[0].lower_ in _AUTHORS
-        if kind not in (*SIGNS, MODIFYING) or is_compared or is_doing or _is_in_term(word):
+        if kind not in (*SIGNS, MODIFYING) or is_comparing(word[-1]) or is_doing:
             continue
-        if kind == MODIFYING and is_joined(word[0]):  # "ras-transformed cells" only names them.
+        # "ras-transformed cells" only names them.
+        if _is_in_term(word) or (kind == MODIFYING and is_joined(word[0])):
             continue
         proposal = Proposal(event, word, _sign(kind, word), event.status)
         proposal.process = word if kind == MODIFYING else None
         sides = [("agent", event.agent), ("theme", event.theme)]
         places = [(name, side.span) for name, side in sides if side is not None]
         for a in (a for a in event.others if a.role[0] == "A" and not is_measure(a.span)):
-            if a.role[3:].isdecimal():
-                places.append((opener(a.span) or a.role, a.span))
+            if is_numbered(a.role):
+                places.append((link_of(a, frame) or a.role, a.span))
             elif opener(a.span) in (*CONDITIONS, "by"):
                 proposal.causes.append((f"modifier {opener(a.span)}", a.span))
         is_verb, above = word[-1].tag_.startswith("VB"), governor(statement, word)
         if not is_verb or frame.lemma == "differ":
-            places += _nearby(statement.span, word, [span for _, span in places])
+            places += nearby(statement.span, word, [span for _, span in places])
         if is_verb:
             places += _further_themes(statement.span, event)
-        if is_verb and event.agent is None and not proposal.causes:
-            proposal.causes += _condition_after(statement.span, frame.extent[1])
+        if event.agent is None and not proposal.causes:
+            end = frame.extent[1]
+            if condition := phrase_after(statement.span, end, *CONDITIONS, "by"):
+                proposal.causes.append((f"modifier {word.doc[end].lower_}", condition))
         if above and not is_verb:
             proposal.status = above.status if event.status == STATED else event.status
-        if above and (subject := subject_of(above)) and subject.end <= word.start:
-            proposal.causes.append((f"subject of {above.frame.lemma}", subject))
-        if event.agent and (named := _named_by(statement, event.agent.span)):
-            proposal.causes.append(("named", named))
+            proposal.status = ASKED if above.frame.lemma in _ASKING else proposal.status
         proposal.causes += places
         proposal.targets = places
-        if is_verb:
-            is_told = word[-1].tag_ != "VBG" and subject_of(event) is not None
-            is_told &= word[-1].tag_ != "VBN" or _follows_auxiliary(word)
-        else:
-            is_told = above is not None and above.frame.lemma in _TELLING
-        proposal.stands_alone = (
-            is_told and kind != MODIFYING and (event.agent is None or not is_verb)
-        )
+        if above and (subject := subject_of(above)) and subject.end <= word.start:
+            proposal.causes.append(option := (f"subject of {above.frame.lemma}", subject))
+            proposal.targets += [option] * (not is_verb and not places)
+        if kind != MODIFYING and (event.agent is None or not is_verb):
+            proposal.alone = _telling(event, above)
         yield proposal
 
 
-# "There was a fall in B" and "a fall in B was seen" tell of it.
-_TELLING = frozenset("be see observe find note detect show reveal occur have".split())
-
-
-def _follows_auxiliary(word: Span) -> bool:
-    return any(token.pos_ == "AUX" for token in word.doc[max(word.start - 3, 0) : word.start])
+def _telling(event: Event, above: Event | None) -> str | None:
+    """By a clause of its own, or under a verb, as in "a fall in B was seen"."""
+    word = event.frame.predicate
+    has_auxiliary = any(t.pos_ == "AUX" for t in word.doc[max(word.start - 3, 0) : word.start])
+    is_finite = word[-1].tag_ in ("VBD", "VBZ", "VBP", "VB") or has_auxiliary
+    if word[-1].tag_.startswith("VB") and is_finite and subject_of(event) is not None:
+        return "clause"
+    return above.frame.lemma if above else None
 
 
 def _is_in_term(word: Span) -> bool:
@@ -109,28 +129,28 @@ def _sign(kind: str | None, word: Span) -> int:
     return SIGNS.get(kind or "", 1) or lean
 
 
-def _nearby(sentence: Span, word: Span, known: list[Span]) -> Iterator[Option]:
+def nearby(sentence: Span, word: Span, known: list[Span]) -> Iterator[Option]:
     """A noun's phrases often stand apart from it: "no difference between the groups in pain"."""
-    waiting, starts = {"of", "in", "on", "for"}, {without_opener(span).start for span in known}
-    for token in sentence.doc[word.end : min(word.end + _REACH, sentence.end - 1)]:
+    doc, seen, starts = sentence.doc, set(), {without_opener(span).start for span in known}
+    for token in doc[word.end : min(word.end + _REACH, sentence.end - 1)]:
         if token.text == ";":
             return
-        if token.lower_ in waiting and (token.lower_ != "of" or token.i == word.end):
-            phrase = phrase_from(sentence, token.i + 1)
-            if len(phrase) and not is_generic(phrase) and not is_measure(phrase):
-                waiting.remove(token.lower_)
-                yield from [(f"near {token.lower_}", phrase)] * (phrase.start not in starts)
+        link = _ABOUT.get(token.lower_) or _ABOUT.get(f"{token.nbor(-1).lower_} {token.lower_}")
+        link = "of" if token.i == word.end and token.lower_ == "of" else link
+        phrase = link and link not in seen and phrase_after(sentence, token.i, token.lower_)
+        if link and phrase and not is_generic(phrase) and phrase[0].lower_ not in _LINKING:
+            seen.add(link)
+            yield from [(f"near {link}", phrase)] * (phrase.start not in starts)
 
 
 def _further_themes(sentence: Span, event: Event) -> Iterator[Option]:
     """Objects outside the frame, such as the "C" of "A cut B by 8% and C by 10%"."""
-    doc, end, arguments = sentence.doc, event.frame.extent[1], event.frame.arguments
-    if event.theme is None and event.agent and end == event.frame.predicate.end:
+    doc, frame, end = sentence.doc, event.frame, event.frame.extent[1]
+    if event.theme is None and event.agent and end == frame.predicate.end:
         phrase = phrase_from(sentence, end)
         yield from [("theme", phrase)] * bool(len(phrase))
-    # PASBio's spans leave their preposition out.
-    last = max((a.span.start for a in arguments), default=0)
-    link = last > event.frame.predicate.end and (opener(doc[last:]) or opener(doc[last - 1 :]))
+    last = max(frame.arguments, key=lambda a: a.span.start, default=None)
+    link = last and last.span.start > frame.predicate.end and link_of(last, frame)
     while link and end + 2 < sentence.end and doc[end].lower_ in ("and", ","):
         phrase = first_phrase(doc[end + 1 + (doc[end + 1].lower_ == "and") : sentence.end])
         if not len(phrase) or doc[phrase.end : phrase.end + 1].text != link:
@@ -140,59 +160,52 @@ def _further_themes(sentence: Span, event: Event) -> Iterator[Option]:
         end = next((token.i for token in rest if token.lower_ in ("and", ",")), sentence.end)
 
 
-def _condition_after(sentence: Span, end: int) -> Iterator[Option]:
-    """The "with A" of "B fell by 30% with A", where the frame stops short of it."""
-    if end + 1 < sentence.end and (word := sentence.doc[end].lower_) in CONDITIONS:
-        phrase = phrase_from(sentence, end + 1)
-        yield from [(f"modifier {word}", phrase)] * bool(len(phrase) and not is_measure(phrase))
-
-
-def _named_by(statement: Statement, agent: Span) -> Span | None:
-    """The "A" of "A is a drug that blocks B"."""
-    above = governor(statement, agent[:1])
-    subject = subject_of(above) if above and above.frame.lemma == "be" else None
-    return subject if subject and subject.end < agent.start else None
-
-
 def from_terms(statement: Statement, model: EffectModel) -> Iterator[Proposal]:
     """Effects that are told within a noun phrase, with or without a frame."""
     sentence, doc = statement.span, statement.span.doc
     for token in sentence[1:-1]:
-        word, own = doc[token.i : token.i + 1], statement.by_token.get(token.i)
-        if _is_in_term(word) and token.i - 1 > sentence.start:  # "TNF-induced apoptosis"
-            start = token.i - 2
-            while start > sentence.start and is_joined(doc[start]):
-                start -= 1
-            if own and own.agent and own.agent.span.end <= token.i:
-                start = min(start, own.agent.span.start)
-            cause, target = doc[start : token.i - 1], phrase_from(sentence, token.i + 1)
-            status = own.status if own else STATED
-            yield Proposal(own, word, 1, status, [("joined", cause)], [("described", target)])
-        kind = model.kind(token.text) if token.nbor().lower_ == "of" else None
-        if kind in SIGNS and re.search("(or|er|ist)s?$", token.lower_):  # "A is an inhibitor of B"
-            above = governor(statement, word)
-            if above and above.frame.lemma in ("be", "act") and (subject := subject_of(above)):
-                sides = [("is", subject)], [("of", phrase_from(sentence, token.i + 2))]
-                yield Proposal(above, word, _sign(kind, word), above.status, *sides)
+        own = statement.by_token.get(token.i)
+        if token.nbor(-1).text == "-" and _is_in_term(word := doc[token.i : token.i + 1]):
+            # "TNF-induced apoptosis"
+            cause, target = term_before(sentence, token.i - 1), phrase_from(sentence, token.i + 1)
+            targets = [("described", target)]
+            if own and own.theme and target.text in MANNERS:
+                targets = [("clause", own.theme.span)]
+            status, causes = own.status if own else STATED, [("joined", cause)] if cause else []
+            yield Proposal(own, word, 1, status, causes, targets)
+        elif DOER.search(token.lower_) and (kind := model.kind(token.text)) in SIGNS:
+            # "A is an inhibitor of B", "A, a B inhibitor"
+            above = governor(statement, word := doc[token.i : token.i + 1])
+            above = above if above and above.frame.lemma in ("be", "act", "function") else None
+            name = (above and subject_of(above)) or name_of(sentence, token.i)
+            acted_on = phrase_after(sentence, token.i + 1, "of") or term_before(sentence, token.i)
+            if name and acted_on and token.pos_ == "NOUN":
+                sides = [("is", name)], [("of", acted_on)]
+                status = above.status if above else STATED
+                yield Proposal(above or own, word, _sign(kind, word), status, *sides)
 
 
 def governor(statement: Statement, word: Span) -> Event | None:
     """The verb that has this word's phrase as an argument, such as the "had" of "had no effect"."""
-    holders = [
-        (len(a.span), i)
+    holders = sorted(
+        (len(a.span), i, k)
         for i, event in enumerate(statement.events)
-        if event.frame.predicate[-1].tag_.startswith("VB")
-        for a in event.frame.arguments
+        for k, a in enumerate(event.frame.arguments)
         if a.span.start <= word.start < a.span.end
-        and word.start <= first_phrase(without_opener(a.span)).end + 1
-    ]
-    return statement.events[min(holders)[1]] if holders else None
+    )
+    for _, i, k in holders:
+        frame = statement.events[i].frame
+        phrase, is_verb = (
+            without_opener(frame.arguments[k].span),
+            frame.predicate[-1].tag_[:2] == "VB",
+        )
+        if is_verb and word.start <= first_phrase(phrase).end + 1:
+            return statement.events[i]
+    return None
 
 
 def subject_of(event: Event) -> Span | None:
     verb = event.frame.predicate
-    before = [
-        a for a in event.frame.arguments if a.role[3:].isdecimal() and a.span.end <= verb.start
-    ]
+    before = [a for a in event.frame.arguments if is_numbered(a.role) and a.span.end <= verb.start]
     span = before[-1].span if before else None
     return None if span is None or span[0].lower_ in _AUTHORS or opener(span) else span

@@ -23,7 +23,7 @@ def relations(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
 
 def doc_relations(doc: Doc, number: int) -> Iterator[dict[str, Any]]:
     for statement in read_statements(doc, number):
-        for event in (event for event in statement.events if event.frame.arguments):
+        for event in (event for event in statement.events if event.frame.arguments or event.theme):
             frame = event.frame
             agent, theme = (side.span if side else None for side in (event.agent, event.theme))
             spans = {"predicate": frame.predicate, "agent": agent, "theme": theme}

@@ -18,3 +18,5 @@ REVISIONS = {
     BASE_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
 }
+# What opens the name of a model that is not ours.
+HUGGING_FACE, FUNCTION = "hf:", "py:"

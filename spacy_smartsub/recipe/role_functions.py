@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from ..annotation.roles import is_numbered
 from ..corpus.formats.frame_files import read_rolesets
 from ..storage.outputs import write_text
 from .labels.usage import ENZYME
@@ -11,7 +12,7 @@ from .labels.usage import ENZYME
 def write_functions(frame_files: Path, output: Path) -> None:
     table = {}
     for roleset in read_rolesets(frame_files, on_drop=lambda _: None):
-        tags = {role[3:]: tag for role, tag in roleset.functions.items() if role[3:].isdecimal()}
+        tags = {role[3:]: tag for role, tag in roleset.functions.items() if is_numbered(role)}
         for number in tags:
             if ENZYME.search(roleset.descriptions[f"ARG{number}"]):
                 tags[number] = "CAU"

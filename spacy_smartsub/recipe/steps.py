@@ -3,7 +3,7 @@
 import math
 import shutil
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -33,6 +33,7 @@ from ..text import splitting
 from .data.tree_sentences import TREEBANKS, Parsed, take_trees, treebank_sentences
 from .data.unlabelled import scored_prose
 from .labels.event_corpora import event_corpora
+from .labels.judged_rows import read_judged
 from .labels.lexicon import Lexicon
 from .labels.tree_labels import label_trees
 from .role_functions import write_functions
@@ -221,15 +222,18 @@ class Recipe:
         srl: Any = nlp.add_pipe("srl")
         srl.load_packed(self.work / "weights")
 
-        def labelled(name: str, items: Sequence[Any]) -> Iterator[tuple[Any, Doc]]:
+        def labelled(name: str, items: Sequence[Any]) -> list[tuple[Any, Doc]]:
             items = items[:: math.ceil(1 / self.scale)]
             if not (path := self.corpus / "effects" / f"{name}.spacy").exists():
                 docs = nlp.pipe(item.text for item in items)
                 write_docbin(path, self.progress(docs, len(items), name))
-            return zip(items, read_docbin(path, nlp.vocab), strict=True)
+            return list(zip(items, read_docbin(path, nlp.vocab), strict=True))
 
         papers = list(read_bionlp(self.data / "bionlp", "train"))
         trials = list(read_trials(self.data / "evidence-inference", "train"))
-        model = train_effects(papers, labelled("bionlp", papers), labelled("trials", trials))
+        articles = labelled("articles", list(read_judged(self.data)))
+        model = train_effects(
+            labelled("bionlp", papers), labelled("trials", trials), articles, papers
+        )
         write_bytes(output := self.work / "models" / effect_model.WEIGHTS.name, model.to_bytes())
         return output

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..annotation.roles import normalise_role
+from ..annotation.roles import is_numbered, normalise_role
 
 # How many numbered roles each roleset has.
 _N_ROLES = {
@@ -54,7 +54,7 @@ _MODIFIER_PENALTY = -3.0
 def like_propbank(role: str, sense: str | None) -> str:
     """The PropBank role that a PASBio roleset's numbered role resembles."""
     roles = _RESEMBLES.get(sense or "", "").split()
-    is_listed = role[3:].isdecimal() and int(role[3:]) < len(roles)
+    is_listed = is_numbered(role) and int(role[3:]) < len(roles)
     return normalise_role(roles[int(role[3:])]) if is_listed else role
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from spacy.tokens import Doc, Span
 
 from ..annotation.frames import GOLD_KEY, NOT_PREDICATES_KEY, Frame, is_complete, read_frames
-from ..annotation.roles import describe_role
+from ..annotation.roles import describe_role, is_numbered
 from ..corpus.metadata import get_metadata, get_number
 
 KINDS = ("edge moved", "role changed", "gained", "lost", "sense", "status")
@@ -25,7 +25,7 @@ def _parts(frame: Frame | None) -> set[Part]:
 
 
 def _numbered(frame: Frame | None) -> set[Part]:
-    return {part for part in _parts(frame) if part[0][3:].isdecimal()}
+    return {part for part in _parts(frame) if is_numbered(part[0])}
 
 
 def _errors(frame: Frame | None, gold: Frame | None) -> int:

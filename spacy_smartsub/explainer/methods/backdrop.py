@@ -24,7 +24,7 @@ def score_idle_words(tasks: Sequence[Task], results: Sequence[Scores], runner: R
             idle = np.flatnonzero(np.abs(scores.impact[s]) < IDLE).tolist()
             if len(idle) > 1 and not prediction.missed:
                 samples = range(runner.settings.n_samples)
-                probes = [_replace(task, scores, idle, sample) for sample in samples]
+                probes = [_replace(task, scores, s, idle, sample) for sample in samples]
                 if runner.measure([task], [probes])[0].impact[:, s].mean() >= TOGETHER:
                     _score_again(task, runner, scores, s, idle)
 
@@ -34,9 +34,8 @@ def most_calls(n_words: int, n_samples: int) -> int:
     return (n_words + 2) * n_samples
 
 
-def _replace(task: Task, scores: Scores, words: Collection[int], sample: int) -> Variant:
-    edits = {i: scores.substitutes[i][sample % len(scores.substitutes[i])] for i in words}
-    return substitute(task.sentence, edits, articles=True)
+def _replace(task: Task, scores: Scores, s: int, words: Collection[int], sample: int) -> Variant:
+    return substitute(task.sentence, scores.sample(s, words, sample), articles=True)
 
 
 def _score_again(task: Task, runner: Runner, scores: Scores, s: int, idle: list[int]) -> None:
@@ -50,7 +49,7 @@ def _score_again(task: Task, runner: Runner, scores: Scores, s: int, idle: list[
         backdrop = {i for i, is_hidden in zip(idle, row, strict=True) if is_hidden}
         # One backdrop serves all words: those in it are put back, and the others taken away.
         for words in (backdrop, *(backdrop ^ {i} for i in idle)):
-            variants.append(_replace(task, scores, words, sample))
+            variants.append(_replace(task, scores, s, words, sample))
     effects = runner.measure([task], [variants])[0]
     tables = (values[:, s].reshape(len(hidden), -1) for values in effects.measures)
     gains = [(table[:, 1:] - table[:, :1]) * np.where(hidden, -1, 1) for table in tables]

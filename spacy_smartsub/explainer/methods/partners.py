@@ -49,7 +49,7 @@ def _search(task: Task, scores: Scores, row: int) -> Search:
     idle.sort(key=lambda i: -round(impact[i], 5))
 
     def edits(words: Sequence[int], sample: int = 0) -> dict[int, str]:
-        return {i: scores.substitutes[i][sample % len(scores.substitutes[i])] for i in words}
+        return scores.sample(row, words, sample)
 
     def moves(words: Sequence[int]) -> Generator[list[Variant], Effects, bool]:
         effects = yield [substitute(task.sentence, edits(words), articles=True)]

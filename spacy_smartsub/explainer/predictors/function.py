@@ -24,6 +24,8 @@ class FunctionPredictor:
     gold: list[LabelledSpan] | None = None
     attention: Callable[[list[str]], Any] | None = None
     mask_token: str | None = "[MASK]"
+    # Its model may never have met that token, so `smart` uses real words only.
+    reads_masks = False
 
     def cases(self, doc: Doc) -> list[Case]:
         sentence = Sentence.from_range(doc, 0, len(doc)).as_written()

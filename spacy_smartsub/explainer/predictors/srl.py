@@ -124,8 +124,14 @@ class SrlPredictor(Component):
         queries: dict[tuple[int, tuple[int, int]], Query] = {}
         afresh = {}
         for i, (case, variant) in enumerate(requests):
-            own = [span[1:] for span in PREDICATE_TAGS.spans(predicates[i][1])] * variant.afresh
+            own = (
+                [span[1:] for span in PREDICATE_TAGS.spans(predicates[i][1])]
+                if variant.afresh
+                else []
+            )
             for track in case.tracks:
+                if variant.afresh not in (None, track.predicate):
+                    continue
                 if not (track.predicate and (place := variant.locate(*track.predicate))):
                     continue
                 if not variant.afresh or track.query.is_named:

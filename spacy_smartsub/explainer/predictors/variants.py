@@ -15,8 +15,9 @@ class Variant:
     positions: tuple[int, ...]
     # The words that are the model's mask token, and not typed text.
     masks: frozenset[int] = frozenset()
-    # Read as a text of its own: no predicate or sense is held as it was in the sentence.
-    afresh: bool = False
+    # Only this predicate's frame is read, and as in a text of its own: the model finds the
+    # predicate and its sense again.
+    afresh: tuple[int, int] | None = None
 
     def locate(self, start: int, end: int) -> tuple[int, int] | None:
         """Where a range of the sentence's words now lies; None if all were deleted."""

@@ -60,6 +60,7 @@ def _record(task: Task, scores: Scores, row: int, settings: dict[str, Any], targ
             SmartsubWarning,
             stacklevel=1,
         )
+    substitutes = [scores.substitutes_for(row, i) for i in range(len(sentence))]
     record: Record = {
         "label": label,
         "start": start,
@@ -75,7 +76,7 @@ def _record(task: Task, scores: Scores, row: int, settings: dict[str, Any], targ
         "log_odds": numbers(scores.log_odds),
         "stderr": numbers(scores.stderr) if sampled else None,
         "usefulness_stderr": numbers(scores.usefulness_stderr) if sampled and has_gold else None,
-        "substitutes": spread([list(map(str, words)) for words in scores.substitutes], []),
+        "substitutes": spread([list(map(str, words)) for words in substitutes], []),
         "outcomes": spread([list(map(became, tried)) for tried in scores.outcomes[row]], []),
         "confidences": spread([[round(p, 3) for p in ps] for ps in scores.confidences[row]], []),
         "has_gold": prediction.gold is not None,

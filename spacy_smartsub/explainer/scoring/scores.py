@@ -1,5 +1,6 @@
 """What a method returns for one sentence."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,6 +44,8 @@ class Scores:
     outcomes: list[list[list[Outcome]]]
     # [prediction][word][variant]: the probability of the prediction's own tags
     confidences: list[list[list[float]]]
+    # (prediction, word) -> substitutes in place of those that all predictions share
+    own_substitutes: dict[tuple[int, int], list[str]] = field(default_factory=dict)
     joint: dict[int, Joint] = field(default_factory=dict)
     edits: dict[int, Searched] = field(default_factory=dict)
     has_usefulness: bool = True
@@ -56,10 +59,19 @@ class Scores:
         tables: list[Any] = [[[[] for _ in words] for _ in task.predictions] for _ in range(2)]
         return cls(a, b, c, d, e, [[] for _ in words], *tables)
 
-    def set_word(self, word: int, effects: Effects) -> None:
-        """From the effects of the edits of this word alone."""
-        self.set_mean(word, *effects.measures)
-        for row in range(len(self.outcomes)):
+    def substitutes_for(self, row: int, word: int) -> list[str]:
+        return self.own_substitutes.get((row, word), self.substitutes[word])
+
+    def sample(self, row: int, words: Iterable[int], number: int) -> dict[int, str]:
+        """One substitute for each word. It is the mask only for a word that has no other."""
+        tried = {i: self.substitutes_for(row, i) for i in words}
+        real = {i: [word for word in own if word != self.mask] or own for i, own in tried.items()}
+        return {i: own[number % len(own)] for i, own in real.items()}
+
+    def set_word(self, word: int, effects: Effects, rows: Sequence[int] | None = None) -> None:
+        """From the effects of the edits of this word alone. rows: only for these predictions."""
+        for row in rows or range(len(self.outcomes)):
+            self.set_mean(word, *(values[:, row] for values in effects.measures), predictions=row)
             self.outcomes[row][word] = list(effects.outcomes[:, row])
             self.confidences[row][word] = effects.probability[:, row].tolist()
 

@@ -25,7 +25,7 @@ def seed_error(values: np.ndarray, drawn: np.ndarray) -> np.ndarray:
     """
     if (count := int(drawn.sum())) < 2:
         # One draw shows no spread of its own, so that among all substitutes stands in.
-        return count * values.std(0, ddof=1) / len(values)
+        return _NARROWING * count * values.std(0, ddof=1) / len(values)
     return _NARROWING * values[drawn].std(0, ddof=1) * np.sqrt(count) / len(values)
 
 

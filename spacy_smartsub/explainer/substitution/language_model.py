@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from ...neural.graphs import Int8Linear
 from ...neural.int8_encoder import Int8Encoder, can_round
@@ -19,8 +21,8 @@ from .grammar import OFFENSIVE
 # Words on each side of a place. They fit any model, unless they are very long.
 _REACH = 40
 _SHORTLIST = 200
-# Places this far apart are hidden in one pass. The model was trained with as many words hidden.
-_STRIDE = 7
+# Places this far apart are hidden in one pass. The model was trained with nearly as many hidden.
+_STRIDE = 5
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class LanguageModel:
         self._module, self._ends = module, self._tokenizer("")["input_ids"]
         self._room = min(self._tokenizer.model_max_length, 512) - 2
         self._pieces = lru_cache(maxsize=50_000)(self._cut)
+        self._read = lru_cache(maxsize=2)(self._log_probabilities)
         self._word = lru_cache(maxsize=None)(self._whole_word)
 
     def _cut(self, text: str) -> list[int]:
@@ -94,22 +97,12 @@ class LanguageModel:
         alone: hide one place at a time, which is better and slower. Otherwise a place's words do
         not depend on which other places are asked for.
         """
-        length = len(text.words)
-        groups = {
-            tuple(
-                [i]
-                if alone
-                else range(
-                    i // _REACH * _REACH + i % _REACH % _STRIDE,
-                    min((i // _REACH + 1) * _REACH, length),
-                    _STRIDE,
-                )
-            )
-            for i in places
-        }
         results = {}
-        for group in sorted(groups):
-            for i, row in zip(group, self._run(text, group), strict=True):
+        for start in sorted({i if alone else i // _REACH * _REACH for i in places}):
+            block = range(start, min(start + (1 if alone else _REACH), len(text.words)))
+            groups = [block[k::_STRIDE] for k in range(min(_STRIDE, len(block)))]
+            rows = self._read(tuple(self._hide(text, group) for group in groups))
+            for i, row in zip(chain(*groups), rows, strict=True):
                 if i in places:
                     spaced, (values, pieces) = i > 0 and text.spaces[i - 1], row.topk(count)
                     ranked = sorted(zip((-values).tolist(), pieces.tolist(), strict=True))
@@ -118,9 +111,7 @@ class LanguageModel:
                     ]
         return results
 
-    @torch.no_grad()
-    def _run(self, text: Words, hidden: Sequence[int]) -> Tensor:
-        """One text at a time, so that no batch can change the order of near ties."""
+    def _hide(self, text: Words, hidden: Sequence[int]) -> tuple[int, ...]:
         reach = _REACH if len(hidden) == 1 else _REACH // 4
         bounds = [
             max(0, hidden[0] - reach) - 1,
@@ -134,13 +125,19 @@ class LanguageModel:
             pieces = self._pieces((lead + "".join(spelled)).rstrip())
             ids += pieces[-room:] if end in hidden else pieces[:room]
             ids.append(self._tokenizer.mask_token_id if end in hidden else self._ends[-1])
-        inputs = torch.tensor([ids])
-        logits = self._module(input_ids=inputs, attention_mask=torch.ones_like(inputs)).logits
-        return logits[0].log_softmax(-1)
+        return tuple(ids)
+
+    @torch.no_grad()
+    def _log_probabilities(self, texts: Sequence[Sequence[int]]) -> Tensor:
+        """A batch is always one block's texts, so nothing else can change the order of ties."""
+        rows = [torch.tensor(ids) for ids in texts]
+        inputs = pad_sequence(rows, True, self._tokenizer.pad_token_id or 0)
+        attention = pad_sequence([torch.ones_like(row) for row in rows], True)
+        return self._module(input_ids=inputs, attention_mask=attention).logits[0].log_softmax(-1)
 
     def guesses(self, text: Words, i: int) -> set[str]:
         """The likeliest pieces for one place, whole words or not, in lower case."""
-        pieces = self._run(text, [i])[0].topk(_SHORTLIST).indices.tolist()
+        pieces = self._read((self._hide(text, [i]),))[0].topk(_SHORTLIST).indices.tolist()
         return {self._tokenizer.decode([piece]).strip().lower() for piece in pieces}
 
     def likeliest(self, text: Words, places: Sequence[int], count: int) -> dict[int, list[str]]:

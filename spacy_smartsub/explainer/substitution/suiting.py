@@ -1,5 +1,6 @@
 """Substitutes that suit their text: a language model's words for the place, sifted."""
 
+import math
 import re
 import warnings
 from collections.abc import Sequence
@@ -9,13 +10,20 @@ from functools import cache, lru_cache
 import numpy as np
 from spacy.lang.en import English
 from spacy.lang.en.stop_words import STOP_WORDS
+from spacy.tokens import Token
 
 from ...errors import SmartsubError, SmartsubWarning
 from ...pretrained import LANGUAGE_MODEL
-from ...text.inflection import dictionary_lemmas
+from ...text.inflection import dictionary_lemmas, is_form
 from ...text.sentences import Sentence, Words, fuses
 from .drawing import Drawn, draw
-from .grammar import CLOSED_CLASSES, CONTENT_CLASSES, indefinite_article, word_class
+from .grammar import (
+    CLOSED_CLASSES,
+    CONTENT_CLASSES,
+    FUNCTION_CLASSES,
+    indefinite_article,
+    word_class,
+)
 from .language_model import Fill, LanguageModel, load_language_model, other_words
 from .table import default_table
 
@@ -23,10 +31,14 @@ from .table import default_table
 NO_MODEL = "none"
 # Unrelated words are drawn from the less alike half of so many likely ones.
 _LIKELY = 32
-_DEEP = 2000
+_SHORTLIST, _DEEP = 72, 1000
+# A word is quite natural from these log-probabilities on: of the same class, and of another.
+_NATURAL, _NATURAL_OTHER = -4.5, -1.5
+_STEEPNESS, _BREAKING = 0.7, 4
 _NEGATIONS = frozenset(
     "not n't never no hardly barely neither nor none nobody nothing nowhere without few".split()
 )
+_MODALS = ("can", "could", "may", "might", "must", "shall", "should", "will", "would")
 
 
 @cache
@@ -59,6 +71,29 @@ def _classes(word: str) -> frozenset[str]:
     return known or frozenset(["NUM"] if word.isdigit() else [])
 
 
+@lru_cache(maxsize=50_000)
+def _has_form(word: str, tag: str) -> bool:
+    kinds = ("NOUN",) if tag[0] == "N" else ("VERB", "AUX")
+    return any(is_form(word, part_of_speech=kind, tag=tag) for kind in kinds)
+
+
+def _inflects_alike(new: str, tag: str) -> bool:
+    """So that "inhibits" gets no "block", and "cells" no "tissue"."""
+    if not tag.startswith(("VB", "NN")) or tag == "NNP":
+        return True
+    if tag[0] == "N" and not dictionary_lemmas(new):
+        return tag == "NN"
+    # The dictionary lets any mass noun be its own plural.
+    return _has_form(new, tag) and (tag != "NNS" or not _has_form(new, "NN"))
+
+
+def _governs_alike(new: str, token: Token) -> bool:
+    """The verb after an auxiliary or "to" must keep its form: "is required", not "has required"."""
+    if token.tag_ in ("MD", "TO"):
+        return token.tag_ == "MD" and new.lower() in _MODALS
+    return token.pos_ != "AUX"
+
+
 def _is_ordinary(word: str) -> bool:
     """By use, since the dictionary has "china" and "oxford" too."""
     return word.lower() in default_table().lemmas
@@ -88,13 +123,13 @@ class Suiter:
         """
         seen = self._seen.setdefault((sentence, alone), {})
         if lacking := [i for i in places if i not in seen]:
-            fills = self.model.fills(sentence, lacking, alone=alone)
+            fills = self.model.fills(sentence, lacking, alone=alone, count=_SHORTLIST)
             seen |= {i: self._sift(sentence, i, fills[i]) for i in lacking}
         return {i: seen[i] for i in places}
 
     def natural_after(self, text: Words, i: int) -> list[Fill]:
         """The same for one place of an edited text."""
-        return self._sift(text, i, self.model.fills(text, [i], alone=True)[i])
+        return self._sift(text, i, self.model.fills(text, [i], alone=True, count=_SHORTLIST)[i])
 
     def forget(self) -> None:
         self._seen.clear()
@@ -159,7 +194,7 @@ class Suiter:
         likely, rest = fills[:n_likely], fills[n_likely : n_likely + max(_LIKELY, 4 * n_unrelated)]
         if self._is_english and _is_name(sentence.words[i]):
             # One city for another would hide that the name decides.
-            rest = self._ordinary_nouns(sentence, i, likely) or rest
+            rest = self._ordinary_nouns(sentence, i, likely, alone) or rest
         drawn = []
         if rest and n_unrelated:
             cosines, vectors = self.model.likeness(sentence.words[i], rest)
@@ -170,19 +205,36 @@ class Suiter:
             ]
         return [*drawn, *(fill.word for fill in likely)]
 
-    def _ordinary_nouns(self, sentence: Sentence, i: int, taken: Sequence[Fill]) -> list[Fill]:
+    def _ordinary_nouns(
+        self, sentence: Sentence, i: int, taken: Sequence[Fill], alone: bool
+    ) -> list[Fill]:
         """In a name's place they lie far down the language model's list."""
-        fills = self.model.fills(sentence, [i], alone=True, count=_DEEP)[i]
+        fills = self.model.fills(sentence, [i], alone=alone, count=_DEEP)[i]
         nouns = [f for f in fills if _is_ordinary(f.word) and _classes(f.word) == {"NOUN"}]
         return [fill for fill in self._sift(sentence, i, nouns) if fill not in taken][:_LIKELY]
+
+    def naturalness(self, sentence: Sentence, i: int, fills: list[Fill]) -> dict[str, float]:
+        """From 0 to 1 for each word, the most natural first."""
+        token, (alike, _) = sentence.doc[sentence.indices[i]], self.by_class(sentence, i, fills)
+        same, weighed = {fill.word for fill in alike}, []
+        # A clause seldom survives another class in place of its finite verb or a function word.
+        is_grammar = token.pos_ in FUNCTION_CLASSES or token.tag_ in ("VBD", "VBZ", "VBP")
+        for fill in fills:
+            fits = fill.word in same and (not self._is_english or _governs_alike(fill.word, token))
+            enough = _NATURAL if fits else _NATURAL_OTHER + _BREAKING * is_grammar
+            # Any sentence turns with a "not" put in, which teaches nothing.
+            odds = min(fill.log_probability - enough, 0) - 3 * (fill.word.lower() in _NEGATIONS)
+            weighed.append((round(math.exp(_STEEPNESS * odds), 4), fill.word))
+        return {word: weight for weight, word in sorted(weighed, key=lambda pair: -pair[0])}
 
     def by_class(
         self, sentence: Sentence, i: int, fills: list[Fill]
     ) -> tuple[list[Fill], list[Fill]]:
-        """RETURNS: those of the word's own part of speech, and the others."""
+        """RETURNS: those of the word's own part of speech and inflection, and the others."""
         if not self._is_english:
             return list(fills), []
-        tagged = word_class(sentence.doc[sentence.indices[i]].pos_)
+        token = sentence.doc[sentence.indices[i]]
+        tagged = word_class(token.pos_)
         own = _classes(sentence.words[i].lower()) or {"NOUN"}
         if tagged in own or (tagged in CONTENT_CLASSES and own <= {*CONTENT_CLASSES}):
             own = {tagged}
@@ -190,7 +242,8 @@ class Suiter:
         def is_same(fill: Fill) -> bool:
             # Any sentence turns with a "not" put in, whatever stood there.
             word = fill.word.lower()
-            return word not in _NEGATIONS and not own.isdisjoint(_classes(word) or {"NOUN"})
+            is_alike = word not in _NEGATIONS and not own.isdisjoint(_classes(word) or {"NOUN"})
+            return is_alike and (token.pos_ == "AUX" or _inflects_alike(word, token.tag_))
 
         others = [fill for fill in fills if not is_same(fill)]
         others.sort(key=lambda fill: fill.word.lower() in _NEGATIONS)

@@ -14,6 +14,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ...annotation.frames import STATED, Argument, Frame, make_frame, read_frames, write_frames
+from ...annotation.roles import is_numbered
 from ...text.inflection import dictionary_lemmas, inflect
 from ...text.sentences import set_sentence_starts
 from ..labels.status_labels import has_cue
@@ -81,7 +82,7 @@ def _collect(docs: Iterable[Doc]) -> dict[str, dict[str, list[Clause]]]:
     clauses: dict[str, dict[str, list[Clause]]] = defaultdict(lambda: defaultdict(list))
     for frame in (frame for doc in docs for frame in read_frames(doc)):
         word, end = frame.predicate[0], frame.predicate.end
-        usable = [a for a in frame.arguments if a.role[3:].isdecimal() and _is_plain(a.span)]
+        usable = [a for a in frame.arguments if is_numbered(a.role) and _is_plain(a.span)]
         before = next((a for a in usable if a.span.end <= word.i), None)
         after = next((a for a in usable if a.span.start == end), None)
         light = next((a for a in frame.arguments if a.role == "ARGM-PRR"), None)

@@ -16,6 +16,7 @@ from ...annotation.frames import (
     read_frames,
     write_frames,
 )
+from ...annotation.roles import is_numbered
 from ...text.bio import LabelledSpan
 from ...text.terms import Range
 from ..data.event_sentences import SentenceEvent, events_of
@@ -69,7 +70,7 @@ def add_participants(docs: Sequence[Doc]) -> None:
         for frame, events in zip(frames, events_by_frame(doc, frames), strict=True):
             for kind, place in _participants(events):
                 roles = [span[0] for span in _spans(frame) if overlap(span[1:], place)]
-                habits[_habit(frame, kind)].update(role for role in roles if _is_numbered(role))
+                habits[_habit(frame, kind)].update(role for role in roles if is_numbered(role))
     for doc in docs:
         frames = read_frames(doc)
         for i, events in enumerate(events_by_frame(doc, frames)):
@@ -91,10 +92,6 @@ def _participants(events: Iterable[SentenceEvent]) -> Iterator[tuple[str, Range]
 
 def _spans(frame: Frame) -> list[LabelledSpan]:
     return [(a.role, a.span.start, a.span.end) for a in frame.arguments]
-
-
-def _is_numbered(role: str) -> bool:
-    return role[3:].isdecimal()
 
 
 def _include(frame: Frame, place: Range, role: str, *, is_theme: bool) -> Frame:

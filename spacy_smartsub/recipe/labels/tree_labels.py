@@ -14,6 +14,7 @@ from scipy.optimize import linear_sum_assignment
 from spacy.tokens import Doc
 
 from ...annotation.frames import UNSURE_KEY, Frame, make_frame, set_complete, write_frames
+from ...annotation.roles import is_numbered
 from ...runtime.batching import batch_by_length
 from ...runtime.progress import Progress, silent
 from ...srl.batch import Query
@@ -157,7 +158,7 @@ class _Chooser:
 
     def __init__(self, roles: Sequence[str], rolesets: Mapping[str, Mapping[str, str]]) -> None:
         self._roles, self._rolesets = list(roles), rolesets
-        self._numbered = np.array([role[3:].isdecimal() for role in (*roles, "")])
+        self._numbered = np.array([is_numbered(role) for role in (*roles, "")])
         self._linked = np.array([role[:2] in ("R-", "C-") for role in (*roles, "")])
         self._habits: dict[tuple[str, str], np.ndarray] = defaultdict(
             lambda: np.zeros(len(roles) + 1)

@@ -13,17 +13,20 @@ from ...annotation.frames import DENIED
 from ...corpus.formats.marked_events import MarkedText
 from ...corpus.formats.trials import TrialResult, likeness
 from ...extraction import effect_model as effects
-from ...extraction.claims import Claim, claim_features, find_claims
+from ...extraction.claim_features import claim_features, sentence_cues
+from ...extraction.claims import Claim, find_claims
 from ...extraction.effect_model import N_FEATURES, NOTHING, NULL, EffectModel
 from ...extraction.events import read_statements
 from ...text.inflection import possible_lemmas
+from ..labels.judged_rows import JudgedParagraph, claim_digest
 
 # A claim's features, and its verdict.
 Example = tuple[Sequence[str], int]
 _KINDS = {1: effects.UP, -1: effects.DOWN, 0: effects.CHANGE}
 # A word counts if it was marked this often, and in this share of its uses.
 _LEAST_TRIGGERS, _LEAST_SHARE = 2, 0.2
-_LEAST_CAUSED, _PENALTY = 0.1, 1.5
+_LEAST_CAUSED, _NAMED_SHARE = 0.1, 0.4
+_PENALTY, _WORTH_PENALTY, _RESULTS_EVERY = 3.0, 25.0, 8
 # The events are about molecules, and lack the words of clinics. These are model-labelled.
 _GIVEN = {
     effects.UP: "higher greater more larger longer faster better superior rise raise gain improve "
@@ -33,7 +36,7 @@ _GIVEN = {
     "shorten relieve alleviate ameliorate deficient deficiency null -/- knockout lack absence "
     "inhibitor suppressor repressor antagonist blocker protect prevention lessen delay mutant "
     "weaken minimize kill",
-    effects.CHANGE: "differ difference change impact regulator modulator associate",
+    effects.CHANGE: "differ difference different change impact regulator modulator associate",
     effects.PROCESS: "activity function signaling signalling uptake",
     # Those that people mark now and then, and that mostly say nothing.
     "": "be have do show find use treat treatment stimulation level high low presence addition "
@@ -67,14 +70,40 @@ def learn_kinds(papers: Iterable[MarkedText]) -> dict[str, str]:
     return kinds | given
 
 
+def learn_sorts(papers: Iterable[MarkedText], trials: Iterable[TrialResult]) -> dict[str, str]:
+    """Whether a word is mostly part of an entity, an outcome or a treatment, or of none."""
+
+    def words(text: str) -> set[str]:
+        return {word.removesuffix("s") for word in re.findall(r"[a-z]{3,}\b", text.lower())}
+
+    uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    named: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for paper in papers:
+        triggers = {event.trigger for event in paper.events.values()}
+        places = set(paper.entities.values()) - triggers
+        uses["e"].update(words(paper.text))
+        named["e"].update(words(" ".join(paper.text[a:b] for a, b in places)))
+    for trial in trials:
+        for sort, text in (("o", trial.outcome), ("t", f"{trial.intervention} {trial.comparator}")):
+            uses[sort].update(words(f"{trial.text} {text}"))
+            named[sort].update(words(text))
+    return {
+        word: "".join(s for s in "eot" if 2 <= named[s][word] >= _NAMED_SHARE * uses[s][word])
+        or "-"
+        for word, count in (uses["e"] + uses["o"]).items()
+        if count > 2 or any(tally[word] > 1 for tally in named.values())
+    }
+
+
 def _joined(text: str) -> str:
     return text.lower().replace("-", "")
 
 
 def _claims(doc: Doc, model: EffectModel) -> Iterator[tuple[Claim, Sequence[str]]]:
     for statement in read_statements(doc, 0):
+        cues = sentence_cues(statement)
         for claim in find_claims(statement, model):
-            yield claim, claim_features(claim, statement.span)
+            yield claim, claim_features(claim, statement, cues, model)
 
 
 def event_examples(paper: MarkedText, doc: Doc, model: EffectModel) -> Iterator[Example]:
@@ -121,18 +150,27 @@ def trial_examples(result: TrialResult, doc: Doc, model: EffectModel) -> Iterato
             yield features, NOTHING
 
 
-def fit_judge(examples: Sequence[Example]) -> np.ndarray:
-    """Multinomial logistic regression. RETURNS: (N_FEATURES, n_verdicts)"""
+def article_examples(paragraph: JudgedParagraph, doc: Doc, model: EffectModel) -> Iterator[Example]:
+    for statement in read_statements(doc, 0):
+        statement.part = paragraph.part
+        cues = sentence_cues(statement)
+        for claim in find_claims(statement, model):
+            if (verdict := paragraph.verdicts.get(claim_digest(claim, statement))) is not None:
+                yield claim_features(claim, statement, cues, model), verdict
+
+
+def fit(examples: Sequence[Example], n_classes: int, penalty: float) -> np.ndarray:
+    """Multinomial logistic regression. RETURNS: (N_FEATURES, n_classes)"""
     hashed = [effects.hash_claim(features) for features, _ in examples]
     used, columns = np.unique(np.concatenate(hashed), return_inverse=True)
     rows = np.repeat(np.arange(len(hashed)), list(map(len, hashed)))
     inputs = sparse.csr_array((np.ones(len(rows)), (rows, columns)))
-    wanted = np.eye(len(effects.VERDICTS))[[verdict for _, verdict in examples]]
+    wanted = np.eye(n_classes)[[verdict for _, verdict in examples]]
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(inputs @ flat.reshape(len(used), -1), axis=1)
-        gradient = (inputs.T @ (np.exp(logs) - wanted)).ravel() + _PENALTY * flat
-        return -(logs * wanted).sum() + _PENALTY * flat @ flat / 2, gradient
+        gradient = (inputs.T @ (np.exp(logs) - wanted)).ravel() + penalty * flat
+        return -(logs * wanted).sum() + penalty * flat @ flat / 2, gradient
 
     start = np.zeros(len(used) * wanted.shape[1])
     fitted = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150})
@@ -142,12 +180,19 @@ def fit_judge(examples: Sequence[Example]) -> np.ndarray:
 
 
 def train_effects(
-    triggers: Iterable[MarkedText],
-    papers: Iterable[tuple[MarkedText, Doc]],
-    trials: Iterable[tuple[TrialResult, Doc]],
+    papers: Sequence[tuple[MarkedText, Doc]],
+    trials: Sequence[tuple[TrialResult, Doc]],
+    articles: Iterable[tuple[JudgedParagraph, Doc]],
+    triggers: Sequence[MarkedText],
 ) -> EffectModel:
-    """triggers: the texts that teach words' signs. The Docs hold the labeller's own frames."""
-    model = EffectModel(learn_kinds(triggers), np.zeros(0))
+    """The Docs hold the labeller's own frames. triggers: the texts that teach what words name."""
+    sorts = learn_sorts(triggers, (result for result, _ in trials))
+    model = EffectModel(learn_kinds(triggers), sorts, np.zeros(0))
+    judged = [e for paragraph, doc in articles for e in article_examples(paragraph, doc, model)]
     examples = [e for paper, doc in papers for e in event_examples(paper, doc, model)]
-    examples += [e for result, doc in trials for e in trial_examples(result, doc, model)]
-    return EffectModel(model.kinds, fit_judge(examples))
+    results = [e for result, doc in trials for e in trial_examples(result, doc, model)]
+    verdicts = fit(examples + results + judged, len(effects.VERDICTS), _PENALTY)
+    # What a doctor chose as evidence is worth having, but more of it would drown the articles.
+    judged += [example for example in results if example[1] != NOTHING][::_RESULTS_EVERY]
+    worth = fit([(features, int(v != NOTHING)) for features, v in judged], 2, _WORTH_PENALTY)
+    return EffectModel(model.kinds, sorts, np.hstack([verdicts, worth]))

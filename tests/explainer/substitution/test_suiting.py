@@ -6,7 +6,7 @@ from spacy_smartsub.text.inflection import dictionary_lemmas
 
 
 def substitutes(explain_with, text, word):
-    e = explain_with(text, max_changes=0)._.explanations[0]
+    e = explain_with(text, max_changes=0, samples=4)._.explanations[0]
     return {new.lower() for new in e.substitutes[[t.text for t in e.tokens].index(word)]}
 
 
