@@ -41,7 +41,7 @@ class _Effort:
 _FOR_PREDICATE = _Effort(tries=8, places=3, batch=2, steps=0, further=0, words=0)
 _FOR_SPAN = _Effort(tries=30, places=8, batch=2, steps=2, further=2, words=4)
 _FOR_CLASS = _Effort(tries=36, places=3, batch=3, steps=3, further=2, words=6)
-_FOR_LONG_TEXT = _Effort(tries=12, places=3, batch=4, steps=MOST_CHANGES, further=1, words=8)
+_FOR_LONG_TEXT = _Effort(tries=8, places=3, batch=4, steps=MOST_CHANGES, further=1, words=6)
 # The worth of an edit that teaches little, against 1 for any other, and for how many tries.
 _TRIVIAL, _PATIENCE = 0.25, 4
 # A place that lowered the log-odds by this much is taken to turn the prediction half of the time.
@@ -149,11 +149,9 @@ class _Search:
         if suiter is None:
             words = self._scores.substitutes_for(self._row, i)
             return {str(word): 1.0 for word in words if word != self._scores.mask}
-        if changes:
-            fills = suiter.natural_after(self._variant(changes), i)
-        else:
-            fills = suiter.natural(sentence, [i], alone=self._is_class)[i]
-        return suiter.naturalness(sentence, i, fills)
+        if not changes:
+            return suiter.natural_words(sentence, i, alone=self._is_class)
+        return suiter.naturalness(sentence, i, suiter.natural_after(self._variant(changes), i))
 
     def _recased(self) -> list[Changes]:
         """A cased model often misses a name only for its small letters."""
@@ -204,7 +202,9 @@ class _Search:
             if not ranked:
                 break
             is_sure = self._known(ranked[0][1]).get(ranked[0][2])
-            batch = ranked[: 1 if is_sure else effort.batch]
+            # A search that has gone on is likely to go on, and larger batches cost less.
+            size = min(max(effort.batch, len(self._tried) // 2), effort.tries - len(self._tried))
+            batch = ranked[: 1 if is_sure else size]
             if changes := (yield from self._try([{i: word} for _, i, word in batch])):
                 return changes
         # One odd word is still fewer than several.

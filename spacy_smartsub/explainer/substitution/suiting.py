@@ -38,7 +38,7 @@ _STEEPNESS, _BREAKING = 0.7, 4
 _NEGATIONS = frozenset(
     "not n't never no hardly barely neither nor none nobody nothing nowhere without few".split()
 )
-_MODALS = ("can", "could", "may", "might", "must", "shall", "should", "will", "would")
+_MODALS = "can could may might must shall should will would do does did".split()
 
 
 @cache
@@ -113,6 +113,7 @@ class Suiter:
     def __init__(self, model: LanguageModel) -> None:
         self.model, self._is_english = model, model.name == LANGUAGE_MODEL
         self._seen: dict[tuple[Sentence, bool], dict[int, list[Fill]]] = {}
+        self._weighed: dict[tuple[Sentence, int, bool], dict[str, float]] = {}
 
     def natural(
         self, sentence: Sentence, places: Sequence[int], *, alone: bool = False
@@ -133,6 +134,7 @@ class Suiter:
 
     def forget(self) -> None:
         self._seen.clear()
+        self._weighed.clear()
 
     def _sift(self, text: Words, i: int, fills: Sequence[Fill]) -> list[Fill]:
         word = text.words[i]
@@ -212,6 +214,13 @@ class Suiter:
         fills = self.model.fills(sentence, [i], alone=alone, count=_DEEP)[i]
         nouns = [f for f in fills if _is_ordinary(f.word) and _classes(f.word) == {"NOUN"}]
         return [fill for fill in self._sift(sentence, i, nouns) if fill not in taken][:_LIKELY]
+
+    def natural_words(self, sentence: Sentence, i: int, *, alone: bool) -> dict[str, float]:
+        """`naturalness` in the unedited sentence, which the searches of all its spans share."""
+        if (key := (sentence, i, alone)) not in self._weighed:
+            fills = self.natural(sentence, [i], alone=alone)[i]
+            self._weighed[key] = self.naturalness(sentence, i, fills)
+        return self._weighed[key]
 
     def naturalness(self, sentence: Sentence, i: int, fills: list[Fill]) -> dict[str, float]:
         """From 0 to 1 for each word, the most natural first."""
