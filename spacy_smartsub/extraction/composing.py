@@ -153,7 +153,8 @@ class Composer:
     def _names_something(self, span: Span) -> bool:
         """An adjective may stand for a thing, as in "vascular growth"."""
         text, last = span.text, span[-1]
-        is_whole = text.count("(") == text.count(")") and text[0] not in "-,"
+        is_whole = text.count("(") == text.count(")") and "-" not in (text[0], text[-1])
+        is_whole &= text[0] != ","
         is_thing = has_symbol(text) or "e" in self.model.sort(last.lower_)
         is_vague = text.lower().removesuffix("s") in _VAGUE or " et al" in text
         return is_whole and not is_vague and (is_thing or not last.tag_.startswith(("JJ", "RB")))
@@ -162,7 +163,7 @@ class Composer:
         """The names in "kinases, such as A and B" and "the kinase, A"."""
         after = rest[1:] if rest[:1].text == "," else rest
         is_apposed = 0 < len(after) < len(rest) and phrase[0].tag_ == "DT" and after[0].tag_ != "DT"
-        is_apposed = is_apposed and has_symbol(first_phrase(after).text) > has_symbol(phrase.text)
+        is_apposed = is_apposed and _is_name(first_phrase(after)) > _is_name(phrase)
         if not (is_listing(after) or is_apposed):
             return []
         return self._terms(after, depth + 1) if not self.model.kind(phrase[-1].text) else []
@@ -280,3 +281,9 @@ class Composer:
         if len(rest) > 1 and opener(rest) in following:
             return rest
         return before if is_noun and (self.is_cause or word != "los") else None
+
+
+def _is_name(phrase: Span) -> bool:
+    """Such as "p53". In "microRNA" and "a DNA helicase", the capitals name only a kind."""
+    last = phrase[-1:].text
+    return has_symbol(last) and (any(map(str.isdigit, last)) or not last.endswith("NA"))

@@ -31,8 +31,8 @@ _LEAST, _WORTH, _WORTH_IN_ARTICLE = 0.35, 0.25, 0.72
 _WORTH_SHARE = 0.3
 _ARTICLE_TOKENS, _TRUST = 1500, 10
 _PLAIN_CAUSES = ("modifier with", "with after", "subject of have")
-# The tokeniser leaves one on the word before it: "pain.[10]".
-_CITATION = re.compile(r"(?<=\w)[.,]?\[\d[\d,–-]*\]?$")
+# The tokeniser may leave a citation or a full stop on the word before it: "pain.[10]", "NF-κB.".
+_TRAILING = re.compile(r"(?<=\w)[.,]?\[\d[\d,–-]*\]?$|(?<=\w\w)[.?]$")
 _NO_RESULTS = re.compile(
     "contribution|competing|acknowledg|funding|abbreviation|supporting information", re.IGNORECASE
 )
@@ -118,10 +118,12 @@ def _describe(name: str, span: Span | None, abbreviations: Mapping[str, str]) ->
     """The term with its abbreviations spelled out, its other forms, and its entity's id."""
     if span is None:
         return {name: None, f"{name}_id": None, f"{name}_forms": [], **offsets(name, None)}
-    written = _CITATION.sub("", flat(span))
+    written = _TRAILING.sub("", flat(span))
     singular = written.removesuffix("s")
     full = abbreviations.get(written) or abbreviations.get(singular)
-    full = full or " ".join(abbreviations.get(word, word) for word in written.split())
+    # "LDL cholesterol" stays, where a paper's "LDL" stands for just that.
+    longs = [(word, abbreviations.get(word, word)) for word in written.split()]
+    full = full or " ".join(word if word in long else long for word, long in longs)
     shorts = [short for short, long in abbreviations.items() if long.lower() == full.lower()]
     ids = [entity.kb_id_ for entity in entities_in(span) if entity.kb_id_]
     forms = list(dict.fromkeys([written, *shorts]))

@@ -21,7 +21,7 @@ _SUBJECTS = frozenset(
 _GENERIC = _SUBJECTS | frozenset(
     "manner fashion way mechanism possibility result effect difference role study studie data "
     "parameter ability value analysi analyse table figure case one other example contrast "
-    "researcher author reason regard respect".split()
+    "researcher author reason regard respect comparison".split()
 )
 _UNITS = (
     r"%|percent|per|cent|fold|times|half|third|points?|units?|[mµμnk]?[gl]|[mµμn]m|mmhg|mmol|dl|"
@@ -183,11 +183,7 @@ def conjuncts(span: Span) -> list[tuple[Span, bool]]:
             continue  # "systolic and diastolic pressure"
         inner = {opener(left[k:]) for k in range(1, len(left))} - {None}
         after = rest[len(first_phrase(rest)) :]
-        if (
-            inner
-            and "by" not in inner
-            and not (len(after) and opener(after) in ("of", "by", *inner))
-        ):
+        if inner and not (len(after) and opener(after) in ("of", "by", *inner)):
             break
         parts += [(left, is_denied)] if len(left) else []
         has_conjunction |= is_link

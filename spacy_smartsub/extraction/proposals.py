@@ -33,7 +33,8 @@ _ABOUT = {"in": "in", "on": "on", "for": "for", "between": "between"} | dict.fro
 )
 # Whoever "examined the effect of A" has not yet said that there is one.
 _ASKING = frozenset(
-    "examine investigate assess evaluate study explore compare test determine analyze".split()
+    "examine investigate assess evaluate study explore compare test determine analyze "
+    "measure".split()
 )
 _LINKING = ("terms", "favor", "favour")
 _AUTHORS = ("we", "i", "our", "authors")

@@ -70,7 +70,7 @@ def _fuller_agent(frame: Frame, sentence: Span, agent: Span | None) -> Span | No
         is_causing = agent is None and CAUSING.fullmatch(f"x-{word.text}")
         return joined if is_causing or (overlap(agent, joined) and len(agent or ()) == 1) else None
     if agent is not None:
-        is_described = any(a.role.startswith("R-") for a in frame.arguments)
+        is_described = any(token.tag_ == "WDT" for token in doc[agent.end : word.start][:2])
         return name_of(sentence, agent.start) if is_described else None
     if frame.lemma == "role":
         return phrase_after(sentence, word.end, "for")

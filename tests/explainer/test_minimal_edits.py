@@ -102,3 +102,17 @@ def test_a_missing_language_model_is_said_once_with_the_way_out(monkeypatch):
     finally:
         suiting._default_model.cache_clear()
     assert len(said) == 1 and e.minimal_edit.changes[0][0].text == "good"
+
+
+def test_a_class_ranks_its_words_as_masking_does_and_its_leaders_get_real_words():
+    pipe, text = pipeline("text-classification", SENTIMENT), "the acting was truly terrible"
+    (e,), (masked,) = explain(pipe, text), explain(pipe, text, method="mask")
+    np.testing.assert_allclose(e.impact, masked.impact, atol=1e-5)
+    assert len(set(e.substitutes[int(np.argmax(e.impact))]) - {"[MASK]"}) == 2
+
+
+def test_a_list_of_texts_gives_what_each_gives_alone():
+    texts, options = ["a good film", "", "the cast is good and funny"], {"labels": ["NO", "YES"]}
+    together = explain(needing("good"), texts, **options)
+    alone = [e for text in texts for e in explain(needing("good"), text, **options)]
+    assert [e.record for e in together] == [e.record for e in alone] and len(alone) == 2

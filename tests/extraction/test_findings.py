@@ -1,10 +1,11 @@
 import json
+import random
 import shlex
 
 import pytest
 from helpers import DATA, needs_corpora, smartsub
 
-from spacy_smartsub import findings
+from spacy_smartsub import findings, relations
 from spacy_smartsub.evaluation.claim_measures import score_corpus
 from spacy_smartsub.extraction.abbreviations import find_abbreviations
 from spacy_smartsub.runtime.progress import silent
@@ -56,7 +57,7 @@ def papers(tmp_path):
 )
 def test_findings(label, text, wanted):
     rows = findings(label(text))
-    assert [f"{r['cause']} {r['effect']} {r['target']} {r['status']}" for r in rows] == wanted
+    assert _rows(label(text)) == wanted
     for row in rows:
         assert text[row["target_start_char"] : row["target_end_char"]] == row["target"]
         assert row["comparator"] == ("placebo" if "placebo" in text else None)
@@ -123,8 +124,8 @@ def test_floors_on_peoples_annotation(nlp):
     with nlp.select_pipes(disable=["smartsub_explainer"]):
         scores = score_corpus(nlp, DATA / "bionlp", "dev", 1, silent)
         scores |= score_corpus(nlp, DATA / "evidence-inference", "dev", 1, silent)
-    floors = {"triggers": 0.92, "participants": 0.75, "sides": 0.65, "signed pairs": 0.4}
-    floors |= {"denied": 0.54, "uncertain": 0.46, "right, of all": 0.43, "right, of answered": 0.8}
+    floors = {"triggers": 0.92, "participants": 0.75, "sides": 0.71, "signed pairs": 0.46}
+    floors |= {"denied": 0.54, "uncertain": 0.46, "right, of all": 0.5, "right, of answered": 0.82}
     assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
 
 
@@ -143,3 +144,76 @@ def test_floors_on_peoples_annotation(nlp):
 )
 def test_only_what_is_worth_counting_gets_a_row(label, text, wanted):
     assert [f"{row['effect']} {row['target']}" for row in findings(label(text))] == wanted
+
+
+def _rows(doc):
+    return [f"{r['cause']} {r['effect']} {r['target']} {r['status']}" for r in findings(doc)]
+
+
+ARMS = "Mortality was {} in the statin group and {} in the placebo group{}."
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        (ARMS.format("26%", "45%", " (P = 0.01)"), ["statin decreases Mortality stated"]),
+        (ARMS.format("4.5%", "2.6%", " (P < 0.01)"), ["statin increases Mortality stated"]),
+        (ARMS.format("26%", "45%", " (P = 0.17)"), ["statin affects Mortality denied"]),
+        (ARMS.format("26%", "45%", ""), []),
+        ("We examined the effect of zinc on fever.", ["zinc affects fever asked"]),
+        (
+            "There was no difference between the groups with regard to pain.",
+            ["None affects pain denied"],
+        ),
+        (
+            "Zinc caused a fall in fever and a rise in appetite.",
+            ["Zinc decreases fever stated", "Zinc increases appetite stated"],
+        ),
+        (
+            "Wortmannin, a PI3K inhibitor, reduced migration.",
+            ["Wortmannin decreases PI3K stated", "Wortmannin decreases migration stated"],
+        ),
+        (
+            "Zinc inhibited two kinases, such as AKT1 and ERK2.",
+            ["Zinc decreases AKT1 stated", "Zinc decreases ERK2 stated"],
+        ),
+        ("Atenolol reduced heart rate.", ["Atenolol decreases heart rate stated"]),
+        ("Aspirin inhibits NF-κB.", ["Aspirin decreases NF-κB stated"]),
+    ],
+)
+def test_the_ways_in_which_papers_tell_results(label, text, wanted):
+    assert _rows(label(text)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "lemma", "sides"),
+    [
+        ("Zinc plays a key role in wound healing.", "play", ("Zinc", "wound healing")),
+        ("Zinc blocked the growth and spread of tumours.", "grow", (None, "tumours")),
+        ("Cell growth is sensitive to rapamycin.", "sensitive", ("rapamycin", "Cell growth")),
+        ("Imatinib is a drug that blocks ABL.", "block", ("Imatinib", "ABL")),
+    ],
+)
+def test_a_side_may_stand_outside_its_frame(label, text, lemma, sides):
+    (row,) = (row for row in relations(label(text)) if row["lemma"] == lemma)
+    assert (row["agent"], row["theme"]) == sides
+
+
+def test_a_whole_article_keeps_only_the_surer_rows(label):
+    text = "Aspirin significantly reduced pain. Treated children were less likely to relapse."
+    assert len(_rows(label(text))) == 2
+    article = text + " We collected the samples and stored them in a freezer." * 150
+    assert _rows(label(article)) == ["Aspirin decreases pain stated"]
+
+
+def test_any_piece_of_a_sentence_can_be_read(nlp):
+    words = (
+        "More TNF-induced pain (p < 0.05) was 3 and -4 in A, an inhibitor of B, than in its "
+        "absence, and a role for growth and spread of cells fell more in a dose-dependent manner"
+    ).split()
+    generator = random.Random(0)
+    starts = [generator.randrange(len(words)) for _ in range(120)]
+    texts = [" ".join(words[start : start + generator.randint(1, 9)]) for start in starts]
+    docs = list(nlp.pipe(texts, disable=["smartsub_explainer"]))
+    rows = findings(docs) + relations(docs)
+    assert rows and all(row["sentence"] in texts[row["document"]] for row in rows)

@@ -79,14 +79,17 @@ def _score_leaders(task: Task, scores: Scores, runner: Runner, first: dict[int, 
         ranked = sorted(first, key=(-sizes.round(3)).__getitem__)
         leaders.append(ranked if upset[row] else ranked[:_LEADING])
     places = sorted({i for own in leaders for i in own})
-    # The likeliest words often mean the same, which leaves a class as it was.
-    picked = _pick(task, runner, places, *((0, 2) if is_class else (2, 1)), alone=is_class)
+    picked = _pick(task, runner, places, 1 if is_class else 2, 1, alone=is_class)
     plan = {i: list(dict.fromkeys(picked[i] + scores.substitutes[i])) for i in places}
     for i, effects in (yield from _measure(task, plan, scores.mask)).items():
         for row in (row for row, own in enumerate(leaders) if i in own):
             count = max(len(plan[i]) - upset[row], 1)  # The mask comes last.
             scores.own_substitutes[row, i] = plan[i][:count]
-            _set_word(scores, i, plan[i][:count], effects.take(range(count)), [row])
+            if is_class:
+                # Its ranking is best with every word measured alike, so these are evidence only.
+                scores.set_outcomes(i, effects, row)
+            else:
+                _set_word(scores, i, plan[i][:count], effects.take(range(count)), [row])
 
 
 def _upset_by_masks(task: Task, first: dict[int, Effects]) -> list[bool]:
@@ -146,7 +149,7 @@ def _pick(
         )
     if suiter is None:
         return {i: table[i] for i in words}
-    suiter.natural(sentence, words, alone=alone)
+    suiter.natural(sentence, words, alone=alone, wanted=n_likely + n_unrelated)
     plan = {}
     for i in words:
         generator = seeded(settings.seed, sentence.words, i)

@@ -72,8 +72,11 @@ class Scores:
         """From the effects of the edits of this word alone. rows: only for these predictions."""
         for row in rows or range(len(self.outcomes)):
             self.set_mean(word, *(values[:, row] for values in effects.measures), predictions=row)
-            self.outcomes[row][word] = list(effects.outcomes[:, row])
-            self.confidences[row][word] = effects.probability[:, row].tolist()
+            self.set_outcomes(word, effects, row)
+
+    def set_outcomes(self, word: int, effects: Effects, row: int) -> None:
+        self.outcomes[row][word] = list(effects.outcomes[:, row])
+        self.confidences[row][word] = effects.probability[:, row].tolist()
 
     def set_mean(
         self,

@@ -31,7 +31,7 @@ from .table import default_table
 NO_MODEL = "none"
 # Unrelated words are drawn from the less alike half of so many likely ones.
 _LIKELY = 32
-_SHORTLIST, _DEEP = 72, 1000
+_FEW, _SHORTLIST, _LONG_LIST, _DEEP = 3, 72, 200, 1000
 # A word is quite natural from these log-probabilities on: of the same class, and of another.
 _NATURAL, _NATURAL_OTHER = -4.5, -1.5
 _STEEPNESS, _BREAKING = 0.7, 4
@@ -112,19 +112,21 @@ class Suiter:
 
     def __init__(self, model: LanguageModel) -> None:
         self.model, self._is_english = model, model.name == LANGUAGE_MODEL
-        self._seen: dict[tuple[Sentence, bool], dict[int, list[Fill]]] = {}
+        self._seen: dict[tuple[Sentence, bool, int], dict[int, list[Fill]]] = {}
         self._weighed: dict[tuple[Sentence, int, bool], dict[str, float]] = {}
 
     def natural(
-        self, sentence: Sentence, places: Sequence[int], *, alone: bool = False
+        self, sentence: Sentence, places: Sequence[int], *, alone: bool = False, wanted: int = 1
     ) -> dict[int, list[Fill]]:
         """For each place, words that a person might have written there, the likeliest first.
 
         alone: hide one place at a time, which is better and slower.
+        wanted: how many of one part of speech are needed. More take a longer list.
         """
-        seen = self._seen.setdefault((sentence, alone), {})
+        count = _SHORTLIST if wanted <= _FEW else _LONG_LIST
+        seen = self._seen.setdefault((sentence, alone, count), {})
         if lacking := [i for i in places if i not in seen]:
-            fills = self.model.fills(sentence, lacking, alone=alone, count=_SHORTLIST)
+            fills = self.model.fills(sentence, lacking, alone=alone, count=count)
             seen |= {i: self._sift(sentence, i, fills[i]) for i in lacking}
         return {i: seen[i] for i in places}
 
@@ -191,8 +193,10 @@ class Suiter:
         alone: bool = False,
     ) -> list[str]:
         """Unrelated words of its class that could stand there; then the likeliest of its class."""
-        fills, others = self.by_class(sentence, i, self.natural(sentence, [i], alone=alone)[i])
-        fills += others[: max(0, n_likely + n_unrelated - len(fills))]
+        wanted = n_likely + n_unrelated
+        natural = self.natural(sentence, [i], alone=alone, wanted=wanted)[i]
+        fills, others = self.by_class(sentence, i, natural)
+        fills += others[: max(0, wanted - len(fills))]
         likely, rest = fills[:n_likely], fills[n_likely : n_likely + max(_LIKELY, 4 * n_unrelated)]
         if self._is_english and _is_name(sentence.words[i]):
             # One city for another would hide that the name decides.

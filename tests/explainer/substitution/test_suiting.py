@@ -30,3 +30,9 @@ def test_no_main_verb_stands_for_an_auxiliary(explain_with):
     words = substitutes(explain_with, "DNA was amplified for 35 cycles.", "was")
     assert {"has", "can"} <= words
     assert not any(set(dictionary_lemmas(word)) == {"VERB"} for word in words)
+
+
+def test_a_substitute_agrees_with_its_sentence(explain_with):
+    text = "The enzyme blocks two channels in the cell."
+    assert all(word.endswith("s") for word in substitutes(explain_with, text, "blocks"))
+    assert all(word.endswith("s") for word in substitutes(explain_with, text, "channels"))
