@@ -36,8 +36,19 @@ def find_partners(tasks: Sequence[Task], results: Sequence[Scores], runner: Runn
     )
 
 
+def _by_real_words(task: Task, scores: Scores, row: int) -> np.ndarray:
+    """Impact, less what only a mask did to a span. That is no sign that one word decides it."""
+    impact = scores.impact[row].copy()
+    assert task.baseline is not None
+    for i, chances in enumerate(scores.confidences[row]):
+        has_both = len(chances) > 1 and scores.substitutes_for(row, i)[-1] == scores.mask
+        if has_both and not task.predictions[row].track.unit:
+            impact[i] = min(impact[i], task.baseline.probability[0, row] - np.mean(chances[:-1]))
+    return impact
+
+
 def _search(task: Task, scores: Scores, row: int) -> Search:
-    impact, inside = scores.impact[row], range(*task.predictions[row].words)
+    impact, inside = _by_real_words(task, scores, row), range(*task.predictions[row].words)
     if task.predictions[row].track.unit:  # A class, which any word may decide.
         inside = range(0)
     outside = [i for i, words in enumerate(scores.substitutes) if words and i not in inside]
@@ -71,8 +82,11 @@ def _search(task: Task, scores: Scores, row: int) -> Search:
     samples = [edits(sorted(group), sample) for sample in range(_SAMPLES)]
     effects = yield [substitute(task.sentence, sample, articles=True) for sample in samples]
     if effects.impact[:, row].mean() >= enough_impact:
-        for i in group:
-            shares = (values[:, row] / len(group) for values in effects.measures)
+        # In a class, which has one ranking, the partner that does more alone keeps that lead.
+        leads = (impact[group] - impact[group].mean()) * bool(task.predictions[row].track.unit)
+        for i, lead in zip(group, leads, strict=True):
+            shares = [values[:, row] / len(group) for values in effects.measures]
+            shares[0] += lead
             scores.set_mean(i, *shares, predictions=row)
         best = int(np.argmax(effects.impact[:, row]))
         scores.joint[row] = Joint(samples[best], effects.outcomes[best, row])

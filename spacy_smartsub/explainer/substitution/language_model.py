@@ -21,8 +21,8 @@ from .grammar import OFFENSIVE
 # Words on each side of a place. They fit any model, unless they are very long.
 _REACH = 40
 _SHORTLIST = 200
-# Places this far apart are hidden in one pass. The model was trained with nearly as many hidden.
-_STRIDE = 5
+# Places this far apart are hidden in one pass. The model was trained with 1 in 7 hidden.
+_STRIDE, _QUICK_STRIDE = 7, 5
 
 
 @dataclass(frozen=True)
@@ -90,17 +90,24 @@ class LanguageModel:
         return (rows @ nn.functional.normalize(own, dim=0)).numpy(), rows.numpy()
 
     def fills(
-        self, text: Words, places: Sequence[int], *, alone: bool = False, count: int = _SHORTLIST
+        self,
+        text: Words,
+        places: Sequence[int],
+        *,
+        alone: bool = False,
+        count: int = _SHORTLIST,
+        quick: bool = False,
     ) -> dict[int, list[Fill]]:
         """For each place, the likeliest whole words and signs, the best first.
 
         alone: hide one place at a time, which is better and slower. Otherwise a place's words do
         not depend on which other places are asked for.
+        quick: hide more places at a time, which is enough for the likeliest words.
         """
-        results = {}
+        results, stride = {}, _QUICK_STRIDE if quick else _STRIDE
         for start in sorted({i if alone else i // _REACH * _REACH for i in places}):
             block = range(start, min(start + (1 if alone else _REACH), len(text.words)))
-            groups = [block[k::_STRIDE] for k in range(min(_STRIDE, len(block)))]
+            groups = [block[k::stride] for k in range(min(stride, len(block)))]
             rows = self._read(tuple(self._hide(text, group) for group in groups))
             for i, row in zip(chain(*groups), rows, strict=True):
                 if i in places:

@@ -126,7 +126,9 @@ class Suiter:
         count = _SHORTLIST if wanted <= _FEW else _LONG_LIST
         seen = self._seen.setdefault((sentence, alone, count), {})
         if lacking := [i for i in places if i not in seen]:
-            fills = self.model.fills(sentence, lacking, alone=alone, count=count)
+            fills = self.model.fills(
+                sentence, lacking, alone=alone, count=count, quick=wanted <= _FEW
+            )
             seen |= {i: self._sift(sentence, i, fills[i]) for i in lacking}
         return {i: seen[i] for i in places}
 
@@ -215,7 +217,7 @@ class Suiter:
         self, sentence: Sentence, i: int, taken: Sequence[Fill], alone: bool
     ) -> list[Fill]:
         """In a name's place they lie far down the language model's list."""
-        fills = self.model.fills(sentence, [i], alone=alone, count=_DEEP)[i]
+        fills = self.model.fills(sentence, [i], alone=alone, count=_DEEP, quick=True)[i]
         nouns = [f for f in fills if _is_ordinary(f.word) and _classes(f.word) == {"NOUN"}]
         return [fill for fill in self._sift(sentence, i, nouns) if fill not in taken][:_LIKELY]
 
