@@ -10,7 +10,7 @@ from typing import Any
 from ..storage.outputs import write_text
 
 # Raise this when a change to a method would make stored results differ from fresh ones.
-FORMAT = 4
+FORMAT = 5
 
 
 @dataclass(frozen=True)

@@ -31,9 +31,11 @@ from .table import default_table
 NO_MODEL = "none"
 # Unrelated words are drawn from the less alike half of so many likely ones.
 _LIKELY = 32
+# The language model's words for a place: for so few substitutes, for more, and in a name's place.
 _FEW, _SHORTLIST, _LONG_LIST, _DEEP = 3, 72, 200, 1000
 # A word is quite natural from these log-probabilities on: of the same class, and of another.
 _NATURAL, _NATURAL_OTHER = -4.5, -1.5
+# How fast it gets less so, and what more it takes where another class breaks the clause.
 _STEEPNESS, _BREAKING = 0.7, 4
 _NEGATIONS = frozenset(
     "not n't never no hardly barely neither nor none nobody nothing nowhere without few".split()
