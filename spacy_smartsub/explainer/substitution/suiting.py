@@ -127,11 +127,14 @@ class Suiter:
         """
         count = _SHORTLIST if wanted <= _FEW else _LONG_LIST
         seen = self._seen.setdefault((sentence, alone, count), {})
-        if lacking := [i for i in places if i not in seen]:
+        lacking = [i for i in places if i not in seen]
+        # Where the model expects a sign, its first words lie far down the list.
+        for depth in (count, _DEEP):
             fills = self.model.fills(
-                sentence, lacking, alone=alone, count=count, quick=wanted <= _FEW
+                sentence, lacking, alone=alone, count=depth, quick=wanted <= _FEW
             )
-            seen |= {i: self._sift(sentence, i, fills[i]) for i in lacking}
+            seen |= {i: self._sift(sentence, i, fills[i])[:count] for i in lacking}
+            lacking = [i for i in lacking if not seen[i]]
         return {i: seen[i] for i in places}
 
     def natural_after(self, text: Words, i: int) -> list[Fill]:
