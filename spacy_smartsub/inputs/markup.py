@@ -145,6 +145,8 @@ class Prose:
             self._write(f"{_OPEN}{text}{_CLOSE}")  # A citation that has no link.
         else:
             self._write(raised(text, before) + " " * (text[-1:].isdigit() and after.isdigit()))
+        # Some publishers put the space between two words inside the tag: "FEV<sub>1 </sub>rose".
+        self._write(" " * "".join(inner._pieces)[-1:].isspace())
 
 
 def _bracket_citations(text: str) -> str:

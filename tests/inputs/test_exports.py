@@ -40,6 +40,7 @@ def rows(*arguments):
     ("markup", "text"),
     [
         ("We injected 10<sup>6</sup> cells.", "We injected 10^6 cells."),
+        ("FEV<sub>1 </sub>rose by 10<sup>4 </sup>units.", "FEV1 rose by 10^4 units."),
         ('It was found<xref ref-type="fn">a</xref> there.', "It was found there."),
         ('[Ca<sup>2+</sup>]<xref ref-type="bibr">5</xref> rose.', "[Ca2+] [5] rose."),
         ("NF-<inline-formula>κ</inline-formula>B", "NF-κB"),
