@@ -81,7 +81,7 @@ def test_spacy_blank_loads_nothing_heavy():
 def explain_as_stored(pipeline, text, substitutes):
     """Today's substitutes are others. With the stored ones, the stored scores must come back."""
 
-    def pick(task, runner, words, count):
+    def pick(task, runner, words, n_likely, n_unrelated):
         return {i: substitutes[i] for i in words}
 
     with mock.patch.object(smart, "_pick", pick):

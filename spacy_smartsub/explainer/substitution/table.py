@@ -113,7 +113,7 @@ class CandidateTable:
                 "info": np.frombuffer(text.encode(), dtype=np.uint8),
                 "codes": self._codes,
                 "scales": self._scales,
-                "fingerprint": self.fingerprint,
+                "fingerprint": np.ascontiguousarray(self.fingerprint),
             }
         )
 
