@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from spacy.tokens import Span
+
 from .claims import Claim
 from .effect_model import EffectModel
 from .events import Statement
@@ -12,6 +14,7 @@ from .terms import Term
 
 _CUES = {
     "arms": r"\b(groups?|arms?|placebo|controls|baseline|treated|compared|versus|vs)\b",
+    "start": r"\b(at (baseline|pre-?test|entry|enrol)|characteristics|demographic|^baseline)",
     "test": r"\b(p ?[=<>≤≥]|ci\b|significan)",
     "plan": r"^(in order )?to |\b(aim|objective|purpose|whether|hypothes|designed|will|should|if)",
     "cited": r"\[\d|et al",
@@ -60,7 +63,10 @@ def claim_features(
     features += [f"then {word.doc[word.end : word.end + 1].text}"]
     features += [f"before {before.lower_}", f"{before.tag_} {shape}", f"{kind} {claim.status}"]
     features += [f"{kind} against {claim.comparator is not None} {shape}"]
+    features += [f"{cue} {claim.status}" for cue in cues]
     features += [*cues, *(f"{cue} {claim.cause is None}" for cue in cues)]
+    features += [f"length {min(len(statement.span) // 10, 6)}"]
+    features += [f"place {min((word.start - statement.span.start) // 8, 5)}"]
     sorts = []
     for side, term in (("cause", claim.cause), ("target", claim.target)):
         if term is not None:
@@ -70,7 +76,8 @@ def claim_features(
                 f"{side} {distance} {term.span.start < word.start}",
                 f"{side} {sort} {kind}",
             ]
-            features += [f"{side} {feature}" for feature in _term_features(term, model)]
+            own = (*_term_features(term, model), *_between(word, term.span))
+            features += [f"{side} {feature}" for feature in own]
             holders = (
                 (a.span for a in frame.arguments if overlap(a.span, term.span)) if frame else ()
             )
@@ -79,6 +86,12 @@ def claim_features(
             ]
             features += [f"{side} via {step} {sign}" for step in term.path]
     return [*features, f"sorts {sorts}", f"{lemma} {[sort[:1] for sort in sorts]}"]
+
+
+def _between(word: Span, term: Span) -> list[str]:
+    gap = word.doc[min(word.end, term.end) : max(word.start, term.start)]
+    passed = {token.text if token.is_punct else token.pos_ for token in gap}
+    return [f"gap {min(len(gap), 6)}", *(f"past {name}" for name in sorted(passed))]
 
 
 def _sort(term: Term, model: EffectModel) -> str:
@@ -93,6 +106,7 @@ def _term_features(term: Term, model: EffectModel) -> Iterator[str]:
     yield from (f"depth {len(term.path)}", f"size {size}", f"process {term.process is not None}")
     yield from (f"ends {words[-1]}", f"suffix {words[-1][-3:]}", f"before {following.lower_}")
     yield from (f"before {following.pos_}", f"after {previous.pos_}")
+    yield f"letters {min(len(span.text) // 6, 7)}"
     yield from {f"holds {token.pos_}" for token in span}
     yield from (f"tag {span[-1].tag_} {min(size, 2)}", f"first {span[0].tag_}")
     yield from (f"after {previous.lower_}", f"head {model.sort(words[-1])} {min(size, 2)}")

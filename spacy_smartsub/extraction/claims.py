@@ -10,27 +10,27 @@ from itertools import product
 from spacy.tokens import Span
 
 from ..annotation.frames import DENIED, STATED
-from .comparisons import find_comparator, from_comparisons
+from .comparators import find_comparator
+from .comparisons import from_comparisons
 from .composing import Composer
 from .effect_model import EffectModel
 from .events import Event, Statement
 from .figures import from_figures
-from .phrases import first_phrase, overlap
+from .phrases import overlap
 from .proposals import ALIKE, Proposal, from_events, from_terms
 from .terms import Term
+from .values import by_value
 
-_ILL = re.compile(
-    "symptoms?|pain|depression|anxiety|fatigue|disability|mortality|dysfunction|resistance|"
-    "dyspnea|stiffness|inflammation|impairments?|deficits?|"
-    "injury|damage|severity|distress|stress|obesity|.*(itis|emia|aemia|osis|pathy)"
-)
 _DENIAL = re.compile(
     r"\b(no|not|non|nor|neither|none|never|nothing|cannot|without|little|fail\w*|lack\w*|"
-    r"un\w+(ed|le|ly|ry)|in(dep|sens|suff|eff|cap|abil|sig)\w+|dispensable|absen\w+)\b|n['’]t",
+    r"absen\w+)\b|n['’]t",
     re.IGNORECASE,
 )
+# These deny only what they stand beside.
+_NEGATIVE = re.compile(
+    r"\b(un\w+(ed|le|ly|ry)|in(dep|sens|suff|eff|cap|abil|sig)\w+|dispensable)\b"
+)
 _REACH = 25
-_SCORE = re.compile("(score|scale|rating|rate|intensity)s?")
 
 
 @dataclass(frozen=True)
@@ -60,22 +60,25 @@ class Claim:
 def find_claims(statement: Statement, model: EffectModel) -> list[Claim]:
     passed: set[int] = set()
     of_cause, of_target = (Composer(statement, model, side, passed) for side in (True, False))
+    arms = Composer(statement, model, True, set())
     sources = (from_comparisons, from_events, from_terms, from_figures)
     claims = [
         claim
         for source in sources
         for proposal in source(statement, model)
-        for claim in _pair_up(proposal, of_cause, of_target)
+        for claim in _pair_up(proposal, of_cause, of_target, arms)
     ]
     # "A blocks the rise in B" does not also say that B rose.
     return [claim for claim in claims if claim.cause or claim.word.start not in passed]
 
 
-def _pair_up(proposal: Proposal, of_cause: Composer, of_target: Composer) -> list[Claim]:
+def _pair_up(
+    proposal: Proposal, of_cause: Composer, of_target: Composer, arms: Composer
+) -> list[Claim]:
     has_cause = proposal.causes or proposal.alone
     if not (has_cause and any(of_target.terms(span) for _, span in proposal.targets)):
         return []
-    comparator, rival, between = find_comparator(of_cause.statement.span, proposal)
+    comparator, rival, between = find_comparator(proposal, arms)
     causes: list[tuple[str, Span | None, Term | None]] = [
         (place, span, term)
         for place, span in (*between, *proposal.causes)
@@ -84,7 +87,7 @@ def _pair_up(proposal: Proposal, of_cause: Composer, of_target: Composer) -> lis
     ]
     causes += [(f"none {proposal.alone}", None, None)] * bool(proposal.alone)
     targets = [
-        (place, span, term.with_process(proposal.process))
+        (place, span, by_value(proposal.word, term).with_process(proposal.process))
         for place, span in proposal.targets
         for term in of_target.terms(span)
         if term.span.start not in rival and not overlap(term.span, proposal.word)
@@ -94,7 +97,7 @@ def _pair_up(proposal: Proposal, of_cause: Composer, of_target: Composer) -> lis
         if cause is None or (span != whole and _differ(cause, target)):
             is_denied = target.is_denied or (cause is not None and cause.is_denied)
             status = DENIED if is_denied else _status(proposal, target, of_cause.statement.span)
-            about = proposal.event, proposal.word, proposal.sign * _turn(proposal, target), status
+            about = proposal.event, proposal.word, proposal.sign, status
             claims.append(Claim(*about, cause, target, comparator, (source, to)))
     return claims
 
@@ -105,20 +108,12 @@ def _status(proposal: Proposal, target: Term, sentence: Span) -> str:
     clause = word.doc[
         max(word.start - _REACH, sentence.start) : max(word.end + 3, target.span.start)
     ]
-    is_doubtful = proposal.status == DENIED and not _DENIAL.search(clause.text)
+    near = word.doc[max(word.start - 4, sentence.start) : word.end + 3]
+    has_cue = _DENIAL.search(clause.text) or _NEGATIVE.search(near.text)
+    is_doubtful = proposal.status == DENIED and not has_cue
     return STATED if is_doubtful and word.text.lower() not in ALIKE else proposal.status
 
 
 def _differ(cause: Term, target: Term) -> bool:
     is_same = cause.span.text.lower() == target.span.text.lower()
     return not is_same and not overlap(cause.span, target.span)
-
-
-def _turn(proposal: Proposal, target: Term) -> int:
-    """Improved pain is less pain, and a delayed time to relapse is a longer one."""
-    word, span = proposal.word.text.lower(), target.span
-    head = next(
-        (t.lower_ for t in reversed(first_phrase(span)) if not _SCORE.fullmatch(t.lower_)), ""
-    )
-    is_relief = word.startswith(("improv", "better", "wors")) and _ILL.fullmatch(head)
-    return -1 if is_relief or (word.startswith("delay") and span[0].lower_ == "time") else 1

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from spacy.tokens import Span, Token
 
 from ..annotation.frames import DENIED, STATED
+from .comparators import COMPARING
 from .effect_model import SIGNS, EffectModel
 from .events import Event, Statement
-from .phrases import first_phrase, is_generic, is_joined, is_measure, opener, phrase_from
+from .phrases import clause_from, is_fixed, is_generic, is_joined, is_measure, opener, phrase_from
 from .proposals import (
     ALIKE,
     CONDITIONS,
@@ -20,11 +21,7 @@ from .proposals import (
     subject_of,
 )
 
-_COMPARING = re.compile(r"than|versus|vs\.?|compared?|comparison|relative")
 _OFTEN = re.compile("likely|often|frequent|common|prevalent|abundant|severe|pronounced|intense")
-# "lower back" compares nothing.
-_BODY = "back limb limbs extremity extremities leg respiratory urinary panel bound limit".split()
-_REACH = 30
 
 
 def from_comparisons(statement: Statement, model: EffectModel) -> Iterator[Proposal]:
@@ -32,9 +29,11 @@ def from_comparisons(statement: Statement, model: EffectModel) -> Iterator[Propo
     for token in filter(is_comparing, sentence[:-1]):
         before = doc[max(token.i - 1, 0)]
         is_alike = token.lower_ in ALIKE and before.lower_ != "the"
-        if not (is_alike or model.kind(token.text) in SIGNS) or _is_threshold(token):
-            continue
-        if token.nbor().lower_ in _BODY:
+        if (
+            not (is_alike or model.kind(token.text) in SIGNS)
+            or _is_threshold(token)
+            or is_fixed(token)
+        ):
             continue
         word, kind = doc[token.i : token.i + 1], model.kind(token.text)
         own, above = statement.by_token.get(token.i), governor(statement, word)
@@ -58,6 +57,8 @@ def from_comparisons(statement: Statement, model: EffectModel) -> Iterator[Propo
             start += doc[start : start + 1].text in ("be", "have", "develop", "experience")
             outcome = doc[start : max(phrase_from(sentence, start + 1).end, start + 1)]
             causes, targets = subjects, [("likely", outcome)]
+        elif token.lower_ in ("superior", "inferior") and following == "to":
+            causes, targets = subjects, list(nearby(sentence, word, []))
         elif len(described) and described[-1].pos_ in ("NOUN", "PROPN"):
             if token.lower_ == "different":
                 continue
@@ -69,8 +70,9 @@ def from_comparisons(statement: Statement, model: EffectModel) -> Iterator[Propo
             targets = [("subject", span) for _, span in subjects]
             targets += nearby(sentence, word, []) if not SIGNS.get(kind or "") else ()
         sign = SIGNS.get(kind or "", 0)
-        if token.lower_ in ("more", "less") and before.pos_ == "VERB":  # "fell more"
-            sign *= SIGNS.get(model.kind(before.text) or "", 1)
+        verb = doc[max(before.i - (before.pos_ == "ADV"), 0)]
+        if token.lower_ in ("more", "less") and verb.pos_ == "VERB":  # "fell much more"
+            sign *= SIGNS.get(model.kind(verb.text) or "", 1)
         yield Proposal(event, word, sign, status, causes, targets, event.frame.lemma)
 
 
@@ -96,15 +98,15 @@ def _is_threshold(token: Token) -> bool:
 
 def _marker(sentence: Span, start: int) -> int:
     """The place of the next word such as "than", or else the sentence's end."""
-    tokens = sentence.doc[start : sentence.end]
-    return next((t.i for t in tokens if _COMPARING.fullmatch(t.lower_)), sentence.end)
+    tokens = clause_from(sentence, start)
+    return next((t.i for t in tokens if COMPARING.fullmatch(t.lower_)), sentence.end)
 
 
 def _conditions(sentence: Span, word: Span) -> list[Option]:
     """The nearest phrases that could name the treatment, after the word and before it."""
     doc, end, options = sentence.doc, _marker(sentence, word.end), []
-    after, before = list(doc[word.end : end][:14]), list(doc[sentence.start : word.start])
-    sides = {"after": after, "before": before[::-1]}
+    after = [token for token in clause_from(sentence, word.end)[:14] if token.i < end]
+    sides = {"after": after, "before": list(doc[sentence.start : word.start])[::-1]}
     for name, tokens in sides.items():
         for token in tokens:
             if token.lower_ in CONDITIONS and opener(doc[token.i : sentence.end]):
@@ -114,45 +116,3 @@ def _conditions(sentence: Span, word: Span) -> list[Option]:
                     options.append((f"{token.lower_} {name}", doc[phrase.start : last]))
                     break
     return options
-
-
-def find_comparator(sentence: Span, proposal: Proposal) -> tuple[Span | None, range, list[Option]]:
-    """RETURNS: what the cause is compared with; its tokens, which hold neither cause nor target;
-    and under "between A and B", the cause A.
-    """
-    doc, word = sentence.doc, proposal.word
-    is_difference = word.text.lower().startswith("differ") or word.text.lower() in ALIKE
-    if proposal.comparator is not None:
-        return _bare(proposal.comparator), range(0), []
-    for token in (*doc[word.end : sentence.end][:_REACH], *doc[sentence.start : word.start][:3]):
-        if token.text == ";":
-            break
-        if token.lower_ == "between" and is_difference:
-            phrase = phrase_from(sentence, token.i + 1)
-            if link := next((t for t in phrase if t.lower_ == "and"), None):
-                first = ("between", doc[phrase.start : link.i])
-                return _bare(doc[link.i + 1 : phrase.end]), range(link.i, phrase.end), [first]
-        is_marker = _COMPARING.fullmatch(token.lower_) and (
-            token.lower_ != "relative" or _takes_to(token)
-        )
-        if is_marker or (token.i == word.end and token.text == "to" and is_comparing(word[-1])):
-            start = token.i + 1
-            while start < sentence.end and (
-                opener(doc[start:]) or doc[start].lower_ in ("that", "those", "did")
-            ):
-                start += 1
-            phrase = first_phrase(doc[start : sentence.end])
-            if len(phrase) and not is_measure(phrase) and phrase[0].text[0].isalpha():
-                return _bare(phrase), range(token.i, phrase.end), []
-    return None, range(0), []
-
-
-def _takes_to(token: Token) -> bool:
-    return token.doc[token.i + 1 : token.i + 2].text == "to"
-
-
-def _bare(phrase: Span) -> Span | None:
-    """Without its article, or a further clause such as "and the rate"."""
-    phrase = phrase[1:] if len(phrase) > 1 and phrase[0].tag_ == "DT" else phrase
-    phrase = phrase[: next((i for i, t in enumerate(phrase) if t.lower_ == "and"), len(phrase))]
-    return phrase if len(phrase) else None

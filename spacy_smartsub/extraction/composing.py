@@ -16,6 +16,7 @@ from .phrases import (
     conjuncts,
     first_phrase,
     has_symbol,
+    is_fixed,
     is_generic,
     is_joined,
     is_measure,
@@ -26,7 +27,17 @@ from .phrases import (
     without_opener,
 )
 from .surroundings import cause_in
-from .terms import AMOUNTS, COUNTS, Term, is_carrier, is_empty, is_listing, trimmed, without_listing
+from .terms import (
+    AMOUNTS,
+    COUNTS,
+    Term,
+    is_carrier,
+    is_empty,
+    is_listing,
+    trimmed,
+    without_dose,
+    without_listing,
+)
 
 # In "patients who had a stroke", these lead from the subjects to their outcome.
 _UNDERGOING = frozenset("with have experience develop report achieve show suffer require".split())
@@ -38,7 +49,7 @@ _GIVING = frozenset(
 # In "PTEN-deficient cells" or "rats given salt", these lead from the subjects to what they got.
 _HAVING = frozenset(
     "deficient null -/- knockout lacking depleted treated receiving received given fed exposed "
-    "expressing overexpressing transfected stimulated infected taking".split()
+    "expressing overexpressing transfected stimulated infected taking consuming".split()
 )
 # These name an outcome together with a "for" or "to" phrase: "time to relapse".
 _FOR = ("need", "time", "hazard", "risk")
@@ -76,7 +87,7 @@ class Composer:
             return self._single(span, depth)
         nested = [self._terms(part, depth + 1) for part, _ in parts]
         last = nested[-1][0] if nested[-1] else None
-        terms = []
+        terms, lead = [], None
         for k, ((part, is_denied), own) in enumerate(zip(parts, nested, strict=True)):
             # "a fall in A and a rise in B", "lowers A and raises B": the second is its own claim.
             is_verb = (
@@ -86,9 +97,15 @@ class Composer:
                 continue  # "kinases, such as A and B"
             if k and (is_verb or (is_inside and any(term.is_signed for term in own))):
                 break
+            # In "reduced pain and fever", the first part's sign serves the second too.
+            _, sign, path = self._without_modifiers(first_phrase(part))
+            if path or part[0].tag_ == "DT":
+                lead = (sign, path) if path and part[0].lower_ != "the" else None
             for term in own:
                 if last and last.path and not term.path:
                     term = self._share(term, last, parts[-1][0])
+                elif lead and not term.is_signed:
+                    term = replace(term, sign=lead[0], is_signed=True, path=lead[1] + term.path)
                 terms.append(replace(term, is_denied=term.is_denied or is_denied))
         return terms
 
@@ -122,6 +139,8 @@ class Composer:
         if self.is_cause and (had := self._had(phrase, rest)):
             return self._through(*had, depth)
         core, sign, path = self._without_modifiers(trimmed(phrase))
+        if self.is_cause and len(core) and not len(core := without_dose(core)):
+            return self._terms(rest, depth + 1) if rest[:1].text == "of" else []
         if not len(core) or (len(core) == 1 and core[0].tag_.startswith(_NO_NAMES)):
             return []
         inner = self._inner(core, rest, event)
@@ -132,7 +151,7 @@ class Composer:
             terms += self._through(name, partner.span, depth)
         if not terms and len(core) == 1 and self.model.kind(core.text):
             terms = self._owner(phrase, core, depth)
-        if not terms and is_generic(core):
+        if not terms and is_generic(core) and not is_fixed(core[-1]):
             terms = self._generic(core, rest, depth)
         elif not terms:
             is_bare = len(core) == 1 and rest[:1].text != "of"
@@ -212,9 +231,11 @@ class Composer:
     def _had(self, phrase: Span, rest: Span) -> tuple[Span, Span] | None:
         """RETURNS: a word of _HAVING, and what was had."""
         for i, token in enumerate(phrase):
-            if i and token.lower_ in _HAVING and (is_joined(token) or token.tag_ != "VBN"):
-                if token.tag_ == "VBG" and not is_joined(token):
-                    return phrase[i : i + 1], phrase.doc[token.i + 1 : rest.end]
+            if not (i and token.lower_ in _HAVING):
+                continue
+            if not is_joined(token) and (token.tag_ == "VBG" or is_subjects(phrase[:i])):
+                return phrase[i : i + 1], phrase.doc[token.i + 1 : rest.end]
+            if is_joined(token) or token.tag_ != "VBN":
                 return phrase[i : i + 1], phrase[:i]
         for i, token in enumerate(rest[:3]):
             if token.lower_ in _HAVING and i + 1 < len(rest):
@@ -234,7 +255,7 @@ class Composer:
                 continue
             kind = self.model.kind(token.text)
             is_shaped = token.tag_ in ("JJR", "RBR") or token.lower_.endswith(("ed", "defective"))
-            is_signed = is_shaped and kind in (UP, DOWN, CHANGE)
+            is_signed = is_shaped and kind in (UP, DOWN, CHANGE) and not is_fixed(token)
             if is_joined(phrase[i + 1]):
                 continue
             if is_joined(token) and (is_signed or CAUSING.fullmatch(phrase[: i + 1].text)):
@@ -263,7 +284,7 @@ class Composer:
         # "ACE inhibitors" are a drug, and no want of ACE.
         if is_joined(head[0]) and carries:  # "sub-group"
             return None
-        if not (carries or kind) or (DOER.search(word) and not carries):
+        if not (carries or kind) or is_fixed(head[-1]) or (DOER.search(word) and not carries):
             return None
         if word in _GIVING and (link := next((t for t in rest if t.lower_ == "with"), None)):
             return core.doc[link.i : rest.end]  # "treatment of cells with A"

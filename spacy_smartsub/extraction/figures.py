@@ -7,7 +7,7 @@ from spacy.tokens import Span, Token
 
 from .effect_model import EffectModel
 from .events import Statement
-from .phrases import first_phrase, is_measure
+from .phrases import clause_from, first_phrase, is_measure
 from .proposals import Proposal, subject_of
 
 _P_VALUE = re.compile(r"\b[pP](?:[ -]values?)?\s?([=<>≤≥])\s?(0?[.·]\d+|1\b)|\b(NS|n\.s\.)")
@@ -42,7 +42,7 @@ def from_figures(statement: Statement, model: EffectModel) -> Iterator[Proposal]
             continue
         if (test := significance(sentence, verb, verb.end)) == NO_TEST:
             continue
-        tokens = list(_outside_brackets(sentence.doc[verb.end : sentence.end]))
+        tokens = clause_from(sentence, verb.end)
         first = _figure(tokens[:4])
         divider = first and next(
             (t.i for t in tokens if t.i > first.i and t.lower_ in _DIVIDERS), 0
@@ -59,16 +59,6 @@ def from_figures(statement: Statement, model: EffectModel) -> Iterator[Proposal]
             yield proposal
         elif test == NOT_SIGNIFICANT and any(t.lower_ == "significant" for t in tokens[:4]):
             yield proposal  # "The rate between the groups was not significant."
-
-
-def _outside_brackets(span: Span) -> Iterator[Token]:
-    depth = 0
-    for token in span:
-        depth += token.text.count("(") + token.text.count("[")
-        if depth <= 0 and token.text == ";":
-            return
-        yield from [token] * (depth <= 0)
-        depth -= token.text.count(")") + token.text.count("]")
 
 
 def _figure(tokens: list[Token]) -> Token | None:

@@ -8,7 +8,8 @@ from spacy.tokens import Doc, Span
 
 from ..annotation.frames import DENIED
 from .abbreviations import find_abbreviations
-from .effect_model import AFFECTS, NOTHING, shipped_effects
+from .comparators import is_control
+from .effect_model import AFFECTS, DECREASES, INCREASES, NOTHING, shipped_effects
 from .events import entities_in, flat, numbered, offsets, read_statements
 from .judging import accepted, verdict
 from .relation_rows import least_score
@@ -20,7 +21,7 @@ COLUMNS = (
 ).split()
 EFFECTS = ("increases", "decreases", "affects")
 # The tokeniser may leave a citation or a full stop on the word before it: "pain.[10]", "NF-κB.".
-_TRAILING = re.compile(r"(?<=\w)[.,]?\[\d[\d,–-]*\]?$|(?<=\w\w)[.?]$")
+_TRAILING = re.compile(r"(?<=\w)[.,]?\[\d[\d,–-]*\]?$|(?<=\w\w)[.?][\"”]?$")
 
 
 def findings(docs: Doc | Iterable[Doc]) -> list[dict[str, Any]]:
@@ -37,6 +38,11 @@ def doc_findings(doc: Doc, number: int) -> Iterator[dict[str, Any]]:
             if claim.cause is None and effect == AFFECTS and status != DENIED:
                 continue  # "A changed" says next to nothing.
             cause, target = claim.cause.span if claim.cause else None, claim.target.span
+            comparator = claim.comparator
+            if is_control(cause) and comparator and not is_control(comparator):
+                # More deaths with placebo than with A count as fewer with A.
+                cause, comparator = comparator, cause
+                effect = {INCREASES: DECREASES, DECREASES: INCREASES}.get(effect, effect)
             score = least_score(claim.event.frame, [cause, target]) if claim.event else None
             row = {
                 **statement.trace,
@@ -44,7 +50,7 @@ def doc_findings(doc: Doc, number: int) -> Iterator[dict[str, Any]]:
                 "effect": EFFECTS[effect],
                 "target_process": _text(claim.target.process),
                 "status": status,
-                "comparator": _text(claim.comparator),
+                "comparator": _text(comparator),
                 "score": round(min(1 - float(chances[NOTHING]), score or 1.0), 6),
                 "predicate": (claim.event.frame.predicate if claim.event else claim.word).text,
                 **_describe("cause", cause, abbreviations),

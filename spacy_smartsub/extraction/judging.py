@@ -17,13 +17,13 @@ from .terms import Term
 
 # A claim is kept from this probability of being one, and from this one of being worth a row. A
 # whole article says its findings several times among many asides, so there the bar is higher.
-_LEAST, _WORTH, _WORTH_IN_ARTICLE = 0.35, 0.25, 0.72
+_LEAST, _WORTH, _WORTH_IN_ARTICLE = 0.35, 0.25, 0.7
 # The worth's share in the first, since the verdicts' own model misjudges terms that it has not met.
 _WORTH_SHARE = 0.3
 _ARTICLE_TOKENS = 1500
 # How many times likelier another sign must be than the composed one.
 _TRUST = 10
-_PLAIN_CAUSES = ("modifier with", "with after", "subject of have")
+_PLAIN_CAUSES = ("modifier with", "with after", "subject of have", "between")
 _NO_RESULTS = re.compile(
     "contribution|competing|acknowledg|funding|abbreviation|supporting information", re.IGNORECASE
 )
@@ -45,14 +45,15 @@ def _likely(statement: Statement, model: EffectModel) -> list[tuple[Claim, np.nd
     claims = find_claims(statement, model)
     cues, judged = sentence_cues(statement) if claims else [], []
     least_worth = _WORTH_IN_ARTICLE if len(statement.span.doc) > _ARTICLE_TOKENS else _WORTH
-    alone: dict[tuple[Span, Term], float] = {}
+    alone: dict[tuple[Span, Term], tuple[float, float]] = {}
     for claim in sorted(claims, key=lambda claim: claim.cause is not None):
         chances, worth = model.judge(claim_features(claim, statement, cues, model))
         if claim.cause is None:
-            alone[claim.word, claim.target] = chances[NOTHING]
+            alone[claim.word, claim.target] = chances[NOTHING], worth
         elif claim.how[0] in _PLAIN_CAUSES or claim.how[1] == "likely":
             # If "B fell" is a claim, so is "B fell with A". The judge met too few such causes.
-            chances[NOTHING] = min(chances[NOTHING], alone.get((claim.word, claim.target), 1))
+            doubt, own_worth = alone.get((claim.word, claim.target), (1, 0))
+            chances[NOTHING], worth = min(chances[NOTHING], doubt), max(worth, own_worth)
         chances[NOTHING] += _WORTH_SHARE * (1 - worth - chances[NOTHING])
         judged += [(claim, chances)] * bool(1 - chances[NOTHING] >= _LEAST and worth >= least_worth)
     return judged

@@ -21,7 +21,7 @@ _SUBJECTS = frozenset(
 _GENERIC = _SUBJECTS | frozenset(
     "manner fashion way mechanism possibility result effect difference role study studie data "
     "parameter ability value analysi analyse table figure case one other example contrast "
-    "researcher author reason regard respect comparison".split()
+    "manuscript paper fact research researcher author reason regard respect comparison".split()
 )
 _UNITS = (
     r"%|percent|per|cent|fold|times|half|third|points?|units?|[mµμnk]?[gl]|[mµμn]m|mmhg|mmol|dl|"
@@ -30,6 +30,10 @@ _UNITS = (
 _MEASURE_WORD = re.compile(
     rf"[~≈<>±]?[\d.,/–-]*({_UNITS})?(/({_UNITS}))*|(two|three|four|five|ten|several)-?(fold)?|"
     r"an?|one|the|about|approximately|nearly|almost|over|up|to|at|least|more|greater|less|than|and|end|baseline"
+)
+_FIXED = re.compile(
+    r"\b(lower (back|limb|extremit|leg|respirat|urinary|panel|bound|limit)\w*|"
+    r"(side|adverse)[ -]effects?|(blood|bone|serum) leads?)\b"
 )
 _SYMBOL = re.compile(r"[A-Za-z]\S*[\dA-Z]|[α-ω]")
 # "TNF-induced activation": the first part is who acts.
@@ -75,6 +79,13 @@ def is_subjects(span: Span) -> bool:
     return span[-1].lower_.removesuffix("s") in _SUBJECTS
 
 
+def is_fixed(word: Token) -> bool:
+    """Whether it is part of a set term, such as "lower back" or "side effect"."""
+    around = word.doc[max(word.i - 2, 0) : word.i + 2]
+    place = word.idx - around.start_char
+    return any(m.start() <= place < m.end() for m in _FIXED.finditer(around.text.lower()))
+
+
 def has_symbol(text: str) -> bool:
     """Such as "p53", "NF-κB" or "mTOR"."""
     return bool(_SYMBOL.search(text))
@@ -102,7 +113,15 @@ def _ends_phrase(token: Token, rest: Span, has_noun: bool) -> bool:
         return bool(token.whitespace_) or token.is_left_punct or len(rest) == 1
     if is_joined(token) or rest[1:2].text == "-":
         return False
-    if opener(rest) or token.lower_ in ("compared", "that", "as", "such", "including"):
+    if opener(rest) or token.lower_ in (
+        "compared",
+        "that",
+        "as",
+        "such",
+        "including",
+        "due",
+        "along",
+    ):
         return True
     if token.tag_.startswith(_ENDING_TAGS) or token.pos_ == "SCONJ" or token.lower_ == "in":
         return has_noun or token.lower_ != "in"
@@ -138,6 +157,18 @@ def first_phrase(span: Span) -> Span:
             return span[:i]
         has_noun = token.pos_ in ("NOUN", "PROPN", "NUM", "SYM", "X", "PRON")
     return span
+
+
+def clause_from(sentence: Span, start: int) -> list[Token]:
+    """The tokens up to the next semicolon, without the figures and asides in brackets."""
+    depth, tokens = 0, []
+    for token in sentence.doc[start : sentence.end]:
+        depth += token.text.count("(") + token.text.count("[")
+        if depth <= 0 and token.text == ";":
+            break
+        tokens += [token] * (depth <= 0)
+        depth -= token.text.count(")") + token.text.count("]")
+    return tokens
 
 
 def phrase_from(sentence: Span, start: int) -> Span:

@@ -1,5 +1,6 @@
 """Words that may tell of an effect, each with what could be its cause and its target."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -12,7 +13,9 @@ from .events import Event, Statement
 from .phrases import (
     CAUSING,
     DOER,
+    clause_from,
     first_phrase,
+    is_fixed,
     is_generic,
     is_joined,
     is_measure,
@@ -36,6 +39,8 @@ _ASKING = frozenset(
     "examine investigate assess evaluate study explore compare test determine analyze "
     "measure".split()
 )
+_WONDERING = ("whether", "if", "aim", "aims", "aimed", "evaluate", "examine", "investigate")
+_LESSER = re.compile(r"(\w+ly |much )?less (in|with|among)\b")
 _LINKING = ("terms", "favor", "favour")
 _AUTHORS = ("we", "i", "our", "authors")
 _REACH = 25
@@ -74,7 +79,7 @@ def from_events(statement: Statement, model: EffectModel) -> Iterator[Proposal]:
         if kind not in (*SIGNS, MODIFYING) or is_comparing(word[-1]) or is_doing:
             continue
         # "ras-transformed cells" only names them.
-        if _is_in_term(word) or (kind == MODIFYING and is_joined(word[0])):
+        if _is_in_term(word) or is_fixed(word[0]) or (kind == MODIFYING and is_joined(word[0])):
             continue
         proposal = Proposal(event, word, _sign(kind, word), event.status)
         proposal.process = word if kind == MODIFYING else None
@@ -96,15 +101,34 @@ def from_events(statement: Statement, model: EffectModel) -> Iterator[Proposal]:
                 proposal.causes.append((f"modifier {word.doc[end].lower_}", condition))
         if above and not is_verb:
             proposal.status = above.status if event.status == STATED else event.status
-            proposal.status = ASKED if above.frame.lemma in _ASKING else proposal.status
+        proposal.status = ASKED if _is_asked(statement, word) else proposal.status
         proposal.causes += places
-        proposal.targets = places
+        # Whoever is protected from B gets less of B.
+        warded = [p for p in places if p[0] in ("from", "against") and frame.lemma == "protect"]
+        proposal.targets = warded or places
         if above and (subject := subject_of(above)) and subject.end <= word.start:
             proposal.causes.append(option := (f"subject of {above.frame.lemma}", subject))
             proposal.targets += [option] * (not is_verb and not places)
         if kind != MODIFYING and (event.agent is None or not is_verb):
             proposal.alone = _telling(event, above)
         yield proposal
+
+
+def _is_asked(statement: Statement, word: Span) -> bool:
+    """Within what is examined or aimed at, or in a title such as "The effect of A on B"."""
+    sentence = statement.span
+    opens = word.text.lower().startswith(("effect", "impact")) and word.start <= sentence.start + 1
+    if opens and not any(token.tag_ in ("VBD", "VBZ", "VBP", "MD") for token in sentence):
+        return True
+    above = governor(statement, word)
+    if above and above.frame.lemma in _ASKING and not word[-1].tag_.startswith("VB"):
+        return True
+    for token in reversed(word.doc[sentence.start : word.start]):
+        if token.text in ",;:" or token.tag_ == "WDT" or token.lower_ in ("but", "because"):
+            break
+        if token.lower_ in _WONDERING or token.lower_.startswith("hypothes"):
+            return True
+    return False
 
 
 def _telling(event: Event, above: Event | None) -> str | None:
@@ -123,19 +147,18 @@ def _is_in_term(word: Span) -> bool:
 
 
 def _sign(kind: str | None, word: Span) -> int:
-    """With the manner of "negatively regulates" and "a positive effect"."""
+    """With the manner of "negatively regulates", "a positive effect" and "fell less with A"."""
     manner = word.doc[max(word.start - 1, 0)].lower_
     lean = int(manner.startswith(("positive", "stimulatory")))
-    lean -= manner.startswith(("negative", "inhibitory"))
-    return SIGNS.get(kind or "", 1) or lean
+    lean -= manner.startswith(("negative", "inhibitory", "inversely"))
+    is_lesser = _LESSER.match(word.doc[word.end : word.end + 3].text)
+    return (SIGNS.get(kind or "", 1) or lean) * (-1 if is_lesser else 1)
 
 
 def nearby(sentence: Span, word: Span, known: list[Span]) -> Iterator[Option]:
     """A noun's phrases often stand apart from it: "no difference between the groups in pain"."""
-    doc, seen, starts = sentence.doc, set(), {without_opener(span).start for span in known}
-    for token in doc[word.end : min(word.end + _REACH, sentence.end - 1)]:
-        if token.text == ";":
-            return
+    seen, starts = set(), {without_opener(span).start for span in known}
+    for token in clause_from(sentence, word.end)[:_REACH]:
         link = _ABOUT.get(token.lower_) or _ABOUT.get(f"{token.nbor(-1).lower_} {token.lower_}")
         link = "of" if token.i == word.end and token.lower_ == "of" else link
         phrase = link and link not in seen and phrase_after(sentence, token.i, token.lower_)

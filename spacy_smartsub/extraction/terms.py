@@ -13,6 +13,9 @@ AMOUNTS = frozenset(
 # These do so only before it: "the rate of infection", but not "heart rate".
 COUNTS = ("number", "rate", "frequency", "favor", "favour")
 _DEGREES = ("significant", "marked", "mean", "median", "overall", "both", "only", "such")
+_DOSE = re.compile(
+    r"(?<![\w-])\d[\d.,]* ?(%|[mµμn]?g|mcg|m[lL]|IU|[mµμn]M)(/\w+)*( (bid|daily))?(?![\w-])"
+)
 _LISTING = re.compile(r"(such as|including|namely|especially|particularly|not only|also|e\.g\.),? ")
 
 
@@ -43,6 +46,17 @@ def trimmed(phrase: Span) -> Span:
     while len(phrase) > 1 and phrase[-1].tag_.startswith(("CC", "RB", "EX", "JJR", "DT", "PRP")):
         phrase = phrase[:-1]
     return phrase
+
+
+def without_dose(phrase: Span) -> Span:
+    """The "aspirin" of "100 mg aspirin" and "aspirin 100 mg"; nothing of a dose alone."""
+    if not (dose := _DOSE.search(phrase.text)):
+        return phrase
+    start, end = (phrase.start_char + offset for offset in dose.span())
+    before = sum(token.idx < start for token in phrase)
+    if any(token.pos_ in ("NOUN", "PROPN") for token in phrase[:before]):
+        return phrase[:before]
+    return phrase[sum(token.idx < end for token in phrase) :]
 
 
 def is_carrier(token: Token) -> bool:

@@ -30,6 +30,7 @@ from ..srl.component import SemanticRoleLabeller
 from ..srl.state import pack_pretrained
 from ..storage.outputs import write_bytes
 from ..text import splitting
+from .data.told_effects import told_effects
 from .data.tree_sentences import TREEBANKS, Parsed, take_trees, treebank_sentences
 from .data.unlabelled import scored_prose
 from .labels.event_corpora import event_corpora
@@ -232,8 +233,9 @@ class Recipe:
         papers = list(read_bionlp(self.data / "bionlp", "train"))
         trials = list(read_trials(self.data / "evidence-inference", "train"))
         articles = labelled("articles", list(read_judged(self.data)))
+        told = labelled("told", told_effects())
         model = train_effects(
-            labelled("bionlp", papers), labelled("trials", trials), articles, papers
+            labelled("bionlp", papers), labelled("trials", trials), articles, told, papers
         )
         write_bytes(output := self.work / "models" / effect_model.WEIGHTS.name, model.to_bytes())
         return output

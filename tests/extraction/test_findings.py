@@ -177,12 +177,56 @@ ARMS = "Mortality was {} in the statin group and {} in the placebo group{}."
             "Zinc inhibited two kinases, such as AKT1 and ERK2.",
             ["Zinc decreases AKT1 stated", "Zinc decreases ERK2 stated"],
         ),
+        ("Metformin improved plasma glucose.", ["Metformin affects plasma glucose stated"]),
+        ("Dialysis led to an improvement in mortality.", ["Dialysis decreases mortality stated"]),
+        ("Aspirin 100 mg reduced stroke.", ["Aspirin decreases stroke stated"]),
+        (
+            "Smoking was associated with increased pain and fever.",
+            ["Smoking increases pain stated", "Smoking increases fever stated"],
+        ),
+        ("Helmets protect cyclists from head injury.", ["Helmets decreases head injury stated"]),
+        ("We hypothesized that zinc reduces fever.", ["zinc decreases fever asked"]),
+        ("The effect of zinc on fever", ["zinc affects fever asked"]),
+        ("Zinc reduced side effects.", ["Zinc decreases side effects stated"]),
+        ("Succimer lowered blood lead.", ["Succimer decreases blood lead stated"]),
+        (
+            "Zinc caused lower urinary tract symptoms.",
+            ["Zinc increases lower urinary tract symptoms stated"],
+        ),
+        (
+            "Muscle mass decreased significantly less in the zinc group than in the control group.",
+            ["zinc increases Muscle mass stated"],
+        ),
+        (
+            "Time to recovery was significantly faster with zinc than with placebo.",
+            ["zinc decreases Time to recovery stated"],
+        ),
         ("Atenolol reduced heart rate.", ["Atenolol decreases heart rate stated"]),
         ("Aspirin inhibits NF-κB.", ["Aspirin decreases NF-κB stated"]),
     ],
 )
 def test_the_ways_in_which_papers_tell_results(label, text, wanted):
     assert _rows(label(text)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "comparator"),
+    [
+        ("Zinc reduced fever compared with no treatment.", "no treatment"),
+        ("Fever was lower (CI 1 to 9; p = 0.01) with zinc than with placebo.", "placebo"),
+        ("Women given zinc had less fever than women in the placebo group.", "placebo"),
+        ("Fever was lower for patients treated with zinc than for those given iron.", "iron"),
+        ("Fever was higher in the placebo group than in the zinc group.", "placebo"),
+    ],
+)
+def test_a_comparator_is_the_other_arm_and_a_control_is_no_cause(label, text, comparator):
+    (row,) = findings(label(text))
+    assert [row[column].lower() for column in ("cause", "effect", "target", "comparator")] == [
+        "zinc",
+        "decreases",
+        "fever",
+        comparator,
+    ]
 
 
 @pytest.mark.parametrize(

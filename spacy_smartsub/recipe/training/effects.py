@@ -18,6 +18,7 @@ from ...extraction.claims import Claim, find_claims
 from ...extraction.effect_model import N_FEATURES, NOTHING, NULL, EffectModel
 from ...extraction.events import read_statements
 from ...text.inflection import possible_lemmas
+from ..data.told_effects import ToldEffect
 from ..labels.judged_rows import JudgedParagraph, claim_digest
 
 # A claim's features, and its verdict.
@@ -26,7 +27,7 @@ _KINDS = {1: effects.UP, -1: effects.DOWN, 0: effects.CHANGE}
 # A word counts if it was marked this often, and in this share of its uses.
 _LEAST_TRIGGERS, _LEAST_SHARE = 2, 0.2
 _LEAST_CAUSED, _NAMED_SHARE = 0.1, 0.4
-_PENALTY, _WORTH_PENALTY, _RESULTS_EVERY = 3.0, 25.0, 8
+_PENALTY, _WORTH_PENALTY, _RESULTS_EVERY = 3.0, 15.0, 16
 # The events are about molecules, and lack the words of clinics. These are model-labelled.
 _GIVEN = {
     effects.UP: "higher greater more larger longer faster better superior rise raise gain improve "
@@ -36,7 +37,8 @@ _GIVEN = {
     "shorten relieve alleviate ameliorate deficient deficiency null -/- knockout lack absence "
     "inhibitor suppressor repressor antagonist blocker protect prevention lessen delay mutant "
     "weaken minimize kill",
-    effects.CHANGE: "differ difference different change impact regulator modulator associate",
+    effects.CHANGE: "differ difference different change impact regulator modulator associate "
+    "modify",
     effects.PROCESS: "activity function signaling signalling uptake",
     # Those that people mark now and then, and that mostly say nothing.
     "": "be have do show find use treat treatment stimulation level high low presence addition "
@@ -159,6 +161,14 @@ def article_examples(paragraph: JudgedParagraph, doc: Doc, model: EffectModel) -
                 yield claim_features(claim, statement, cues, model), verdict
 
 
+def told_examples(told: ToldEffect, doc: Doc, model: EffectModel) -> Iterator[Example]:
+    for claim, features in _claims(doc, model):
+        if claim.cause:
+            terms = claim.cause.span.text.lower(), claim.target.span.text.lower()
+            is_told = terms == (told.cause, told.target)
+            yield features, effects.BY_SIGN[told.sign] if is_told else NOTHING
+
+
 def fit(examples: Sequence[Example], n_classes: int, penalty: float) -> np.ndarray:
     """Multinomial logistic regression. RETURNS: (N_FEATURES, n_classes)"""
     hashed = [effects.hash_claim(features) for features, _ in examples]
@@ -183,12 +193,14 @@ def train_effects(
     papers: Sequence[tuple[MarkedText, Doc]],
     trials: Sequence[tuple[TrialResult, Doc]],
     articles: Iterable[tuple[JudgedParagraph, Doc]],
+    told: Iterable[tuple[ToldEffect, Doc]],
     triggers: Sequence[MarkedText],
 ) -> EffectModel:
     """The Docs hold the labeller's own frames. triggers: the texts that teach what words name."""
     sorts = learn_sorts(triggers, (result for result, _ in trials))
     model = EffectModel(learn_kinds(triggers), sorts, np.zeros(0))
     judged = [e for paragraph, doc in articles for e in article_examples(paragraph, doc, model)]
+    judged += [e for effect, doc in told for e in told_examples(effect, doc, model)]
     examples = [e for paper, doc in papers for e in event_examples(paper, doc, model)]
     results = [e for result, doc in trials for e in trial_examples(result, doc, model)]
     verdicts = fit(examples + results + judged, len(effects.VERDICTS), _PENALTY)
