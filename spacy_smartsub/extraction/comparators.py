@@ -53,7 +53,7 @@ def _arm(span: Span, arms: Composer) -> Span | None:
     if not len(phrase := first_phrase(span)):
         return None
     phrase = phrase[: next((i for i, t in enumerate(phrase) if i and t.lower_ == "and"), None)]
-    if phrase[0].lower_ == "no":
+    if phrase[0].lower_ == "no" or is_control(phrase):
         return phrase
     term = next(iter(arms.terms(span)), None)
     if term and not (term.is_signed or term.process) and term.span.start < phrase.end + 4:

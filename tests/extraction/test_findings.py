@@ -216,6 +216,7 @@ def test_the_ways_in_which_papers_tell_results(label, text, wanted):
         ("Fever was lower (CI 1 to 9; p = 0.01) with zinc than with placebo.", "placebo"),
         ("Women given zinc had less fever than women in the placebo group.", "placebo"),
         ("Fever was lower for patients treated with zinc than for those given iron.", "iron"),
+        ("Zinc reduced fever compared to controls in the first year.", "controls"),
         ("Fever was higher in the placebo group than in the zinc group.", "placebo"),
     ],
 )
