@@ -6,6 +6,7 @@ The `V` span holds the roleset as its `kb_id_`, and the status as its `id_`.
 import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import srsly
@@ -60,7 +61,7 @@ class Frame:
         inferred = infer_status([argument.role for argument in self.arguments])
         return replace(self, status=status or inferred, status_is_inferred=status is None)
 
-    @property
+    @cached_property
     def lemma(self) -> str:
         """The dictionary form: "upregulate" for "up-regulates" and "upregulation" alike."""
         words = [word for token in self.predicate if (word := clean_word(token.text))] or [""]

@@ -105,13 +105,13 @@ def _pair_up(
 def _status(proposal: Proposal, target: Term, sentence: Span) -> str:
     """In a long sentence, the labeller may carry another clause's denial over to this one."""
     word = proposal.word
+    if proposal.status != DENIED or word.text.lower() in ALIKE:
+        return proposal.status
     clause = word.doc[
         max(word.start - _REACH, sentence.start) : max(word.end + 3, target.span.start)
     ]
     near = word.doc[max(word.start - 4, sentence.start) : word.end + 3]
-    has_cue = _DENIAL.search(clause.text) or _NEGATIVE.search(near.text)
-    is_doubtful = proposal.status == DENIED and not has_cue
-    return STATED if is_doubtful and word.text.lower() not in ALIKE else proposal.status
+    return DENIED if _DENIAL.search(clause.text) or _NEGATIVE.search(near.text) else STATED
 
 
 def _differ(cause: Term, target: Term) -> bool:

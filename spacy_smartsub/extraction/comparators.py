@@ -27,9 +27,8 @@ def find_comparator(proposal: Proposal, arms: Composer) -> tuple[Span | None, ra
             if link := next((t for t in phrase if t.lower_ == "and"), None):
                 first, second = doc[phrase.start : link.i], doc[link.i + 1 : phrase.end]
                 return _arm(second, arms), range(link.i, phrase.end), [("between", first)]
-        following = doc[token.i + 1 : token.i + 2].text
         is_marker = COMPARING.fullmatch(token.lower_) and (
-            token.lower_ != "relative" or following == "to"
+            token.lower_ != "relative" or doc[token.i + 1 : token.i + 2].text == "to"
         )
         if is_marker or (token.i == word.end and token.text == "to" and is_comparing(word[-1])):
             rest = doc[token.i + 1 : sentence.end]

@@ -295,7 +295,7 @@ class Composer:
         is_compound |= kind in SIGNS and (rest[:1].text != "of" or rest[1:2].text == "function")
         if is_noun and is_compound:
             return before if self.is_cause or word != "los" else None
-        theme = event.theme.span if event and event.theme and kind else None
+        theme = event.theme.span if kind and event and event.theme else None
         if theme is not None and rest.start <= theme.start < rest.end:
             return core.doc[theme.start : max(theme.end, rest.end)]
         following = ("of", "with", "to") if word in _GIVING else ("of", "in")[: 1 + (kind in SIGNS)]

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -27,12 +28,28 @@ class Participant:
 
 @dataclass(eq=False)
 class Event:
-    """agent: what acts. theme: what is acted on, or changes. others: the remaining arguments."""
+    """Its sides are found on first use, since most events tell of no effect."""
 
     frame: Frame
-    agent: Participant | None
-    theme: Participant | None
-    others: list[Argument]
+    statement: "Statement" = field(repr=False)
+
+    @cached_property
+    def _sides(self) -> tuple[Span | None, Span | None, list[Argument]]:
+        return find_sides(self.frame, self.statement.span)
+
+    @cached_property
+    def agent(self) -> Participant | None:
+        """What acts."""
+        return self.statement.participant(self._sides[0])
+
+    @cached_property
+    def theme(self) -> Participant | None:
+        """What is acted on, or changes."""
+        return self.statement.participant(self._sides[1])
+
+    @property
+    def others(self) -> list[Argument]:
+        return self._sides[2]
 
     @property
     def status(self) -> str:
@@ -62,8 +79,8 @@ class Statement:
         places = [head.end - 1] if len(head) else range(span.start, min(span.start + 3, span.end))
         return next(filter(None, map(self.by_token.get, places)), None)
 
-    def participant(self, span: Span) -> Participant:
-        return Participant(span, self.event_of(span, first_phrase(span)))
+    def participant(self, span: Span | None) -> Participant | None:
+        return None if span is None else Participant(span, self.event_of(span, first_phrase(span)))
 
 
 def flat(span: Span) -> str:
@@ -89,13 +106,9 @@ def read_statements(doc: Doc, number: int) -> Iterator[Statement]:
         trace = {"document": number, "source": metadata.get("source"), "id": metadata.get("id")}
         trace |= {"section": section_at(sections, span.end_char - 1), "sentence": flat(span)}
         statement = Statement(span, trace, [], part_at(sections, span.end_char - 1))
-        sides = [(frame, find_sides(frame, span)) for frame in group if not frame.auxiliary]
-        for frame, (_, _, others) in sides:
-            statement.events.append(event := Event(frame, None, None, others))
+        for frame in (frame for frame in group if not frame.auxiliary):
+            statement.events.append(event := Event(frame, statement))
             statement.by_token |= {token.i: event for token in frame.predicate}
-        for event, (_, (agent, theme, _)) in zip(statement.events, sides, strict=True):
-            event.agent = None if agent is None else statement.participant(agent)
-            event.theme = None if theme is None else statement.participant(theme)
         yield statement
 
 

@@ -75,8 +75,9 @@ def from_events(statement: Statement, model: EffectModel) -> Iterator[Proposal]:
         kind = model.kind(word.text) or model.kind(word[0].text if " " in word.text else "")
         if frame.lemma == "play" and event.theme and "role" not in event.theme.span.text:
             kind = model.kind("role")
-        is_doing = event.agent is not None and event.agent.span[0].lower_ in _AUTHORS
-        if kind not in (*SIGNS, MODIFYING) or is_comparing(word[-1]) or is_doing:
+        if kind not in (*SIGNS, MODIFYING) or is_comparing(word[-1]):
+            continue
+        if event.agent is not None and event.agent.span[0].lower_ in _AUTHORS:
             continue
         # "ras-transformed cells" only names them.
         if _is_in_term(word) or is_fixed(word[0]) or (kind == MODIFYING and is_joined(word[0])):
