@@ -129,8 +129,10 @@ def impact_heat(e: Record) -> Heat:
     """Impact, or log-odds where the model is so sure that Impact is flat."""
     blank: Numbers = [None] * len(e["impact"])
     impact, odds = _largest(e["impact"]), _largest(e.get("log_odds") or blank)
-    if impact < NOTABLE and odds >= _NOTABLE_ODDS:
-        return Heat(LOG_ODDS, e["log_odds"], blank, _NOTABLE_ODDS, max(odds, _FULL_ODDS))
+    if impact < NOTABLE <= odds:
+        # Where several words each suffice, even the top one moves the log-odds little.
+        floor = _NOTABLE_ODDS if odds >= _NOTABLE_ODDS else NOTABLE
+        return Heat(LOG_ODDS, e["log_odds"], blank, floor, max(odds, _FULL_ODDS))
     # Attention and gradients have no scale of their own.
     floor = NOTABLE * (1 if any(e["outcomes"]) else min(1, 4 * impact))
     return Heat(IMPACT, e["impact"], e["stderr"] or blank, floor)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from helpers import smartsub
 from spacy.tokens import Span
 from transformers import pipeline
 
@@ -25,6 +26,7 @@ def test_a_sure_model_still_gets_its_top_words_and_an_edit():
     assert e.tokens[int(np.nanargmax(e.log_odds))].text in ("well", "funny", "entertaining")
     assert pipe(e.minimal_edit.text)[0]["label"] == e.minimal_edit.spans[0].label_ == "NEGATIVE"
     assert len(e.minimal_edit.changes) <= 3
+    assert "well(+" in smartsub("explain", e.tokens.text, "--model", f"hf:{SENTIMENT}").out
 
 
 def test_capital_letters_mend_a_missed_name():
