@@ -13,6 +13,7 @@ _PREPOSITIONS = frozenset(
 )
 _LINKS = frozenset("and or nor but and/or as rather ,".split())
 _LATIN = ("-", "situ", "vitro", "vivo", "utero", "silico")
+_ENDING_WORDS = ("compared", "that", "as", "such", "including", "due", "along")
 _ENDING_TAGS = ("W", "VBZ", "VBP", "VBD", "MD", "TO", ":", ".")
 _SUBJECTS = frozenset(
     "patient participant subject people individual children women men student respondent infant "
@@ -113,15 +114,7 @@ def _ends_phrase(token: Token, rest: Span, has_noun: bool) -> bool:
         return bool(token.whitespace_) or token.is_left_punct or len(rest) == 1
     if is_joined(token) or rest[1:2].text == "-":
         return False
-    if opener(rest) or token.lower_ in (
-        "compared",
-        "that",
-        "as",
-        "such",
-        "including",
-        "due",
-        "along",
-    ):
+    if opener(rest) or token.lower_ in _ENDING_WORDS:
         return True
     if token.tag_.startswith(_ENDING_TAGS) or token.pos_ == "SCONJ" or token.lower_ == "in":
         return has_noun or token.lower_ != "in"

@@ -102,7 +102,7 @@ def from_events(statement: Statement, model: EffectModel) -> Iterator[Proposal]:
                 proposal.causes.append((f"modifier {word.doc[end].lower_}", condition))
         if above and not is_verb:
             proposal.status = above.status if event.status == STATED else event.status
-        proposal.status = ASKED if _is_asked(statement, word) else proposal.status
+        proposal.status = ASKED if _is_asked(statement.span, word, above) else proposal.status
         proposal.causes += places
         # Whoever is protected from B gets less of B.
         warded = [p for p in places if p[0] in ("from", "against") and frame.lemma == "protect"]
@@ -115,13 +115,11 @@ def from_events(statement: Statement, model: EffectModel) -> Iterator[Proposal]:
         yield proposal
 
 
-def _is_asked(statement: Statement, word: Span) -> bool:
+def _is_asked(sentence: Span, word: Span, above: Event | None) -> bool:
     """Within what is examined or aimed at, or in a title such as "The effect of A on B"."""
-    sentence = statement.span
     opens = word.text.lower().startswith(("effect", "impact")) and word.start <= sentence.start + 1
     if opens and not any(token.tag_ in ("VBD", "VBZ", "VBP", "MD") for token in sentence):
         return True
-    above = governor(statement, word)
     if above and above.frame.lemma in _ASKING and not word[-1].tag_.startswith("VB"):
         return True
     for token in reversed(word.doc[sentence.start : word.start]):

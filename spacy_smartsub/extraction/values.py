@@ -22,8 +22,9 @@ _SCORE = re.compile("(score|scoring|scale|rating|rate|intensity|level)s?")
 
 def by_value(word: Span, target: Term) -> Term:
     """Improved pain is less pain, and a delayed time to relapse is a longer one."""
-    is_time = any(token.lower_ in ("time", "times") for token in first_phrase(target.span))
-    if is_time and word.text.lower().startswith(("delay", "faster", "slower")):
+    if word.text.lower().startswith(("delay", "faster", "slower")) and any(
+        token.lower_ in ("time", "times") for token in first_phrase(target.span)
+    ):
         return replace(target, sign=-target.sign)
     manner = word.doc[max(word.start - 1, 0) : word.end].text.lower()
     if target.process or not _VALUING.search(" ".join((manner, *target.path))):
